@@ -1,0 +1,43 @@
+"""What a seated player can do."""
+
+from msgspec import Struct
+
+from manille.domain.cards import Card, Trump
+
+
+class _Action(
+    Struct, frozen=True, gc=False, tag_field="type", omit_defaults=True, forbid_unknown_fields=True
+):
+    pass
+
+
+class Look(_Action, frozen=True, tag="look"):
+    """The dealer picks up their hand, and so gives up the blind call."""
+
+
+class ChooseTrump(_Action, frozen=True, tag="choose_trump"):
+    """The dealer names trump. `blind` is true in `calling`, and only then."""
+
+    trump: Trump
+    blind: bool = False
+
+
+class Tap(_Action, frozen=True, tag="tap"):
+    """Double the deal. In `double_tapping` this is the double tap."""
+
+
+class Pass(_Action, frozen=True, tag="pass"):
+    """Decline to tap or double-tap."""
+
+
+class PlayCard(_Action, frozen=True, tag="play_card"):
+    """Play a card. A deal's last card also scores it, and deals again or ends the game."""
+
+    card: Card
+
+
+class Concede(_Action, frozen=True, tag="concede"):
+    """Give the game to the other team. Any seated player may, on any turn."""
+
+
+Action = Look | ChooseTrump | Tap | Pass | PlayCard | Concede

@@ -1,0 +1,115 @@
+"""The hash chain: events become entries, and entries become a game again."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from manille.domain.canonical import canonical
+from manille.domain.events import Dealt, Event, GameCreated, SealedDeal, SealedGame
+from manille.domain.evolve import evolve
+from manille.domain.game import NO_GAME, Game
+from manille.domain.times import format_time
+
+_decode_event = msgspec.json.Decoder[Event](Event).decode
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """An event as stored. It keeps the hashed JSON: a struct encoded again could differ."""
+
+    version: int
+    at: int
+    hash: str
+    body: bytes
+    sealed: bytes | None = None
+
+    def public_event(self) -> Event:
+        return _decode_event(self.body)
+
+    def event(self) -> Event:
+        """With its secrets."""
+        event = _decode_event(self.body)
+        if self.sealed and isinstance(event, Dealt):
+            return replace(event, sealed=msgspec.json.decode(self.sealed, type=SealedDeal))
+        if self.sealed and isinstance(event, GameCreated):
+            return replace(event, sealed=msgspec.json.decode(self.sealed, type=SealedGame))
+        return event
+
+    def json(self, *, unseal: bool = False) -> bytes:
+        body = self.body
+        if unseal and self.sealed:
+            body = b'%b,"sealed":%b}' % (body[:-1], self.sealed)
+        head = f'{{"version":{self.version},"at":"{format_time(self.at)}","hash":"{self.hash}"'
+        return b'%b,"event":%b}' % (head.encode(), body)
+
+
+class Stream(Struct, frozen=True, gc=False, array_like=True):
+    """A game at the end of its chain, with the hash and the time of its last entry."""
+
+    id: str
+    hash: str
+    game: Game = NO_GAME
+    at: int = 0
+    created_at: int = 0
+    # When a person last did something: moves by clocks do not keep a game alive.
+    attended_at: int = 0
+
+    @property
+    def version(self) -> int:
+        return self.game.version
+
+
+def new_stream(game_id: str) -> Stream:
+    """The chain of a game starts from its id."""
+    return Stream(game_id, game_id)
+
+
+def link(previous: str, version: int, at: str, body: bytes) -> str:
+    """The hash of an entry. `body` is its event as canonical JSON, without `sealed`."""
+    return sha256(
+        b'%b{"at":"%b","event":%b,"version":%d}' % (previous.encode(), at.encode(), body, version)
+    ).hexdigest()
+
+
+def extend(stream: Stream, events: Sequence[Event], now: int) -> tuple[Stream, list[Entry]]:
+    """Chain new events onto a stream."""
+    at = max(now, stream.at)  # another node's clock may run ahead of ours
+    entries = []
+    for event in events:
+        public, sealed = event, None
+        if isinstance(event, (Dealt, GameCreated)):
+            public, sealed = replace(event, sealed=None), canonical(event.sealed)
+        body, version = canonical(public), stream.game.version + 1
+        entry = Entry(version, at, link(stream.hash, version, format_time(at), body), body, sealed)
+        stream = _advance(stream, entry, event)
+        entries.append(entry)
+    return stream, entries
+
+
+def catch_up(stream: Stream, entries: Iterable[Entry]) -> Stream:
+    """Replay stored entries onto a stream."""
+    for entry in entries:
+        stream = _advance(stream, entry, entry.event())
+    return stream
+
+
+def _advance(stream: Stream, entry: Entry, event: Event) -> Stream:
+    before = stream.game
+    attended = not before.deals_dealt or _made_by_a_player(before, event)
+    return Stream(
+        stream.id,
+        entry.hash,
+        evolve(before, event),
+        entry.at,
+        stream.created_at if before.version else entry.at,
+        entry.at if attended else stream.attended_at,
+    )
+
+
+def _made_by_a_player(game: Game, event: Event) -> bool:
+    # Only moves have `auto`.
+    if getattr(event, "auto", True) or game.deal is None:
+        return False
+    return game.seats[game.deal.phase.turn].bot is None

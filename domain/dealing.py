@@ -1,0 +1,40 @@
+"""The next deal: prepared, or else shuffled."""
+
+from manille.domain.canonical import seal_of
+from manille.domain.cards import DECK
+from manille.domain.events import Dealt, Hands, SealedDeal
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.seats import LEFT, SEATS
+from manille.domain.shuffle import deal_out, deal_salt, shuffled
+from manille.domain.tricks import TRICKS_IN_A_DEAL
+
+
+def next_deal(game: Game) -> Dealt:
+    secrets = game.created.sealed
+    assert secrets, "dealing needs the game's sealed secret"
+    number = game.deals_dealt + 1
+    dealer = LEFT[game.last_deal.dealer] if game.last_deal else game.created.first_dealer
+    if number <= len(secrets.deals):
+        hands = secrets.deals[number - 1]
+    else:
+        cuts = [game.seats[seat].cut or "" for seat in SEATS]
+        hands = deal_out(shuffled(secrets.secret, cuts, number), dealer)
+    sealed = SealedDeal(deal_salt(secrets.secret, number), hands)
+    return Dealt(number, dealer, seal_of(sealed), sealed)
+
+
+def check_hands(hands: Hands, name: str) -> None:
+    """Refuse hands that are not one whole deck, evenly dealt. `name` says which deal it is."""
+    unseen = set(DECK)
+    for seat in SEATS:
+        hand = hands.get(seat, ())
+        if len(hand) != TRICKS_IN_A_DEAL:
+            raise Refusal(
+                "invalid_request", f"{name}: {seat} needs {TRICKS_IN_A_DEAL} cards, not {len(hand)}"
+            )
+        for card in hand:
+            if card not in unseen:
+                fault = "is dealt twice" if card in DECK else "is not a card"
+                raise Refusal("invalid_request", f"{name}: {card} {fault}")
+            unseen.remove(card)

@@ -1,0 +1,110 @@
+"""What a player's action leads to, and which actions are legal."""
+
+from manille.domain.actions import Action, ChooseTrump, Concede, Look, Pass, PlayCard, Tap
+from manille.domain.cards import DECK, TRUMPS, Card, Trump
+from manille.domain.dealing import next_deal
+from manille.domain.events import (
+    CardPlayed,
+    DealScored,
+    Event,
+    GameEnded,
+    Looked,
+    Passed,
+    Tapped,
+    TrumpChosen,
+)
+from manille.domain.evolve import evolve
+from manille.domain.game import Calling, ChoosingTrump, Deal, DoubleTapping, Game, Playing, Tapping
+from manille.domain.obligations import check_card, playable
+from manille.domain.refusal import Refusal
+from manille.domain.rules import Rules
+from manille.domain.scoring import award, factors, multiplier
+from manille.domain.seats import OTHER_TEAM, SEATS, TEAM, ByTeam, Seat
+from manille.domain.table import check_in_play
+from manille.domain.tricks import Play, holder
+
+_EXPECTED = {
+    Calling: "Look at your cards first, or name trump as a blind call",
+    ChoosingTrump: "You have seen your cards: name trump, and not as a blind call",
+    Tapping: "Now you must tap or pass",
+    DoubleTapping: "Now you must double-tap or pass",
+    Playing: "Now you must play a card",
+}
+_PLAY = {card: PlayCard(card) for card in DECK}
+
+
+def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> list[Event]:
+    """The events that follow from `action`, or a Refusal. `auto` marks a clock's move."""
+    check_in_play(game)
+    if isinstance(action, Concede):
+        return [GameEnded(OTHER_TEAM[TEAM[seat]], "conceded", seat)]
+    assert game.deal
+    phase = game.deal.phase
+    if seat != phase.turn:
+        raise Refusal("not_your_turn", f"It is {phase.turn}'s turn, not yours")
+    match phase, action:
+        case Playing() as playing, PlayCard(card):
+            return _play(game, game.deal, playing, card, auto)
+        case Calling(), Look():
+            return [Looked(seat, auto)]
+        case (Calling(), ChooseTrump(trump, True)) | (ChoosingTrump(), ChooseTrump(trump, False)):
+            if trump not in _trumps(game.rules):
+                raise Refusal("trump_not_allowed", "This table does not play no-trump: name a suit")
+            return [TrumpChosen(seat, trump, isinstance(phase, Calling), auto)]
+        case Tapping() | DoubleTapping(), Tap():
+            return [Tapped(seat, isinstance(phase, DoubleTapping), auto)]
+        case Tapping() | DoubleTapping(), Pass():
+            return [Passed(seat, auto)]
+    raise Refusal("wrong_phase", _EXPECTED[type(phase)])
+
+
+def legal_actions(game: Game, seat: Seat | None) -> list[Action]:
+    """All that `decide` accepts from `seat`, conceding aside."""
+    deal, rules = game.deal, game.rules
+    if deal is None or seat != deal.phase.turn:
+        return []
+    match deal.phase:
+        case Playing(turn, calls, trick):
+            return [_PLAY[card] for card in playable(deal.hands[turn], trick, calls.trump, rules)]
+        case Calling():
+            return [Look(), *(ChooseTrump(trump, blind=True) for trump in _trumps(rules))]
+        case ChoosingTrump():
+            return [ChooseTrump(trump) for trump in _trumps(rules)]
+        case Tapping() | DoubleTapping():
+            return [Tap(), Pass()]
+
+
+def _trumps(rules: Rules) -> list[Trump]:
+    return [trump for trump in TRUMPS if rules.no_trump or trump != "no_trump"]
+
+
+def _play(game: Game, deal: Deal, phase: Playing, card: Card, auto: bool) -> list[Event]:
+    seat, trump = phase.turn, phase.calls.trump
+    check_card(card, deal.hands[seat], phase.trick, trump, game.rules)
+    if len(phase.trick) + 1 < len(SEATS):
+        return [CardPlayed(seat, card, None, auto)]
+    played = CardPlayed(seat, card, holder((*phase.trick, Play(seat, card)), trump).seat, auto)
+    if len(deal.hands[seat]) > 1:
+        return [played]
+    game = evolve(game, played)
+    scored = _score(game)
+    game = evolve(game, scored)
+    return [played, scored, _ending(game) or next_deal(game)]
+
+
+def _score(game: Game) -> DealScored:
+    assert game.deal and isinstance(game.deal.phase, Playing)
+    phase, rules, score = game.deal.phase, game.rules, game.score
+    times = multiplier(rules, factors(rules, phase.calls, game.ties))
+    awarded = award(rules, phase.points, phase.tricks_won, times)
+    score = ByTeam(score.north_south + awarded.north_south, score.east_west + awarded.east_west)
+    return DealScored(game.deals_dealt, times, phase.points, awarded, score)
+
+
+def _ending(game: Game) -> GameEnded | None:
+    leader = game.score.leader()
+    if leader and game.score.of(leader) >= game.rules.target:
+        return GameEnded(leader, "target")
+    if game.deals_dealt == game.rules.deal_limit:
+        return GameEnded(leader, "deal_limit")
+    return None

@@ -1,0 +1,145 @@
+"""What can happen in a game. Events hold ids and integers, never free text."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from manille.domain.cards import Card, Cards, Trump
+from manille.domain.rules import Rules
+from manille.domain.seats import BotLevel, ByTeam, Seat, Team
+
+Visibility = Literal["unlisted", "public", "private"]
+Origin = Literal["played", "typed_in"]
+EndReason = Literal["target", "deal_limit", "conceded", "abandoned", "cancelled"]
+Hands = dict[Seat, Cards]
+
+
+class SealedGame(Struct, frozen=True, omit_defaults=True):
+    """A game's secret and any prepared deals. Only the record shows it."""
+
+    salt: str
+    secret: str
+    deals: tuple[Hands, ...] = ()
+
+
+class SealedDeal(Struct, frozen=True):
+    """The hands of a deal, in the order dealt. Only the record shows it."""
+
+    salt: str
+    hands: Hands
+
+
+class _Event(Struct, frozen=True, gc=False, tag=True, tag_field="type", omit_defaults=True):
+    pass
+
+
+class GameCreated(_Event, frozen=True, kw_only=True):
+    """A table is laid. `seal` commits the server to the game's secret before anyone cuts."""
+
+    rules: Rules
+    rules_version: int
+    first_dealer: Seat
+    prepared: int
+    visibility: Visibility
+    origin: Origin
+    seal: str
+    creator: str | None = None
+    app: str | None = None
+    turn_seconds: int | None = None
+    invited: tuple[str, ...] = ()
+    reserved: dict[Seat, str] | None = None
+    rematch_of: str | None = None
+    sealed: SealedGame | None = None
+
+
+class SeatTaken(_Event, frozen=True):
+    """A player or a bot sits down. A seat of a typed-in game has neither."""
+
+    seat: Seat
+    player: str | None = None
+    bot: BotLevel | None = None
+    cut: str | None = None
+
+
+class SeatLeft(_Event, frozen=True):
+    """A seat is free again, before the first deal."""
+
+    seat: Seat
+
+
+class BotTookOver(_Event, frozen=True):
+    """A bot plays on for a player who is gone for good."""
+
+    seat: Seat
+    bot: BotLevel
+
+
+class Dealt(_Event, frozen=True):
+    """The cards are dealt. `seal` commits the server to the hands."""
+
+    deal: int
+    dealer: Seat
+    seal: str
+    sealed: SealedDeal | None = None
+
+
+class Looked(_Event, frozen=True):
+    """The dealer picked up their hand."""
+
+    seat: Seat
+    auto: bool = False
+
+
+class TrumpChosen(_Event, frozen=True):
+    """The dealer named trump."""
+
+    seat: Seat
+    trump: Trump
+    blind: bool
+    auto: bool = False
+
+
+class Tapped(_Event, frozen=True):
+    """A tap, or with `double` the dealer's team's answer to it."""
+
+    seat: Seat
+    double: bool
+    auto: bool = False
+
+
+class Passed(_Event, frozen=True):
+    """A player declined to tap or double-tap."""
+
+    seat: Seat
+    auto: bool = False
+
+
+class CardPlayed(_Event, frozen=True):
+    """A card was played. A trick's fourth card names `trick_winner`."""
+
+    seat: Seat
+    card: Card
+    trick_winner: Seat | None = None
+    auto: bool = False
+
+
+class DealScored(_Event, frozen=True):
+    """A deal's `points` as counted, what each team was `awarded`, and the running `score`."""
+
+    deal: int
+    multiplier: int
+    points: ByTeam
+    awarded: ByTeam
+    score: ByTeam
+
+
+class GameEnded(_Event, frozen=True):
+    """The game is over. `seat` is who conceded."""
+
+    winner: Team | None
+    reason: EndReason
+    seat: Seat | None = None
+
+
+Move = Looked | TrumpChosen | Tapped | Passed | CardPlayed
+Event = GameCreated | SeatTaken | SeatLeft | BotTookOver | Dealt | Move | DealScored | GameEnded

@@ -1,0 +1,150 @@
+"""What an event does to a game. It trusts recorded outcomes and never refuses."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from msgspec.structs import replace
+
+from manille.domain.cards import in_order
+from manille.domain.events import (
+    BotTookOver,
+    CardPlayed,
+    DealScored,
+    Dealt,
+    Event,
+    GameCreated,
+    GameEnded,
+    Looked,
+    Move,
+    Passed,
+    SeatLeft,
+    SeatTaken,
+    Tapped,
+    TrumpChosen,
+)
+from manille.domain.game import (
+    NO_GAME,
+    Calling,
+    ChoosingTrump,
+    Deal,
+    DoubleTapping,
+    Game,
+    Occupant,
+    Phase,
+    Playing,
+    ScoredDeal,
+    Tapping,
+)
+from manille.domain.rules import Rules
+from manille.domain.scoring import Calls, factors, trick_value
+from manille.domain.seats import LEFT, PARTNER, TEAM, Seat
+from manille.domain.tricks import Play, TakenTrick
+
+
+def replay(events: Iterable[Event], game: Game = NO_GAME) -> Game:
+    return reduce(evolve, events, game)
+
+
+def evolve(game: Game, event: Event) -> Game:
+    version = game.version + 1
+    match event:
+        case CardPlayed():
+            return replace(game, version=version, deal=_after_card(game, event))
+        case Looked() | TrumpChosen() | Tapped() | Passed():
+            assert game.deal
+            phase = _after_call(game.rules, game.deal, event)
+            return replace(game, version=version, deal=replace(game.deal, phase=phase))
+        case Dealt():
+            deal = _new_deal(game.rules, event)
+            return replace(game, version=version, deals_dealt=event.deal, deal=deal)
+        case DealScored():
+            return replace(
+                game,
+                version=version,
+                deal=None,
+                last_deal=_scored(game, event),
+                ties=0 if event.points.leader() else game.ties + 1,
+                score=event.score,
+            )
+        case GameCreated():
+            return Game(event, version)
+        case SeatTaken():
+            occupant = Occupant(event.player, event.bot, event.cut)
+            return replace(game, version=version, seats=game.seats | {event.seat: occupant})
+        case SeatLeft():
+            seats = {seat: who for seat, who in game.seats.items() if seat != event.seat}
+            return replace(game, version=version, seats=seats)
+        case BotTookOver():
+            # The cut stays: the deals to come were fixed by it.
+            occupant = Occupant(None, event.bot, game.seats[event.seat].cut)
+            return replace(game, version=version, seats=game.seats | {event.seat: occupant})
+        case GameEnded():
+            return replace(game, version=version, deal=None, ended=event)
+
+
+def _new_deal(rules: Rules, event: Dealt) -> Deal:
+    assert event.sealed, "a replay needs the sealed hands"
+    hands = {seat: in_order(hand) for seat, hand in event.sealed.hands.items()}
+    return Deal(event.dealer, hands, (Calling if rules.blind else ChoosingTrump)(event.dealer))
+
+
+def _after_call(rules: Rules, deal: Deal, event: Move) -> Phase:
+    dealer = deal.dealer
+    if isinstance(event, Looked):
+        return ChoosingTrump(dealer)
+    if isinstance(event, TrumpChosen):
+        calls = Calls(event.trump, event.blind, None, None, ())
+        return Tapping(LEFT[dealer], calls) if rules.tapping else _first_lead(dealer, calls)
+    assert deal.calls
+    if isinstance(event, Tapped):
+        if event.double:
+            return _first_lead(dealer, replace(deal.calls, double_tapped_by=event.seat))
+        return DoubleTapping(dealer, replace(deal.calls, tapped_by=event.seat))
+    calls = replace(deal.calls, passed=(*deal.calls.passed, event.seat))
+    if event.seat == LEFT[dealer]:
+        return Tapping(PARTNER[event.seat], calls)
+    if event.seat == dealer:
+        return DoubleTapping(PARTNER[dealer], calls)
+    return _first_lead(dealer, calls)
+
+
+def _first_lead(dealer: Seat, calls: Calls) -> Playing:
+    return Playing(dealer if calls.blind else LEFT[dealer], calls)
+
+
+def _after_card(game: Game, event: CardPlayed) -> Deal:
+    deal = game.deal
+    assert deal and isinstance(deal.phase, Playing)
+    phase, seat, winner = deal.phase, event.seat, event.trick_winner
+    hands = deal.hands.copy()
+    place = hands[seat].index(event.card)
+    hands[seat] = hands[seat][:place] + hands[seat][place + 1 :]
+    trick = (*phase.trick, Play(seat, event.card))
+    if winner is None:
+        return Deal(deal.dealer, hands, replace(phase, turn=LEFT[seat], trick=trick))
+    taken = Playing(
+        turn=winner,
+        calls=phase.calls,
+        last_trick=TakenTrick(trick, winner),
+        tricks_won=phase.tricks_won.plus(TEAM[winner], 1),
+        points=phase.points.plus(TEAM[winner], trick_value(game.rules, trick)),
+    )
+    return Deal(deal.dealer, hands, taken)
+
+
+def _scored(game: Game, event: DealScored) -> ScoredDeal:
+    assert game.deal
+    phase = game.deal.phase
+    assert isinstance(phase, Playing) and phase.last_trick
+    return ScoredDeal(
+        deal=event.deal,
+        dealer=game.deal.dealer,
+        calls=phase.calls,
+        last_trick=phase.last_trick,
+        tricks_won=phase.tricks_won,
+        points=event.points,
+        factors=factors(game.rules, phase.calls, game.ties),
+        multiplier=event.multiplier,
+        awarded=event.awarded,
+        score=event.score,
+    )

@@ -1,0 +1,130 @@
+"""The state of a game. Only `evolve` builds it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from manille.domain.events import GameCreated, GameEnded, Hands
+from manille.domain.rules import PRESETS, RULES_VERSION, Rules
+from manille.domain.scoring import Calls, Factor
+from manille.domain.seats import NOTHING, BotLevel, ByTeam, Seat
+from manille.domain.tricks import TakenTrick, Trick
+
+Status = Literal["waiting", "playing", "finished", "abandoned"]
+PhaseName = Literal["calling", "choosing_trump", "tapping", "double_tapping", "playing"]
+
+
+class _State(Struct, frozen=True, gc=False, array_like=True):
+    """Encoded as arrays, which keeps the cached state small."""
+
+
+class Occupant(_State, frozen=True):
+    player: str | None
+    bot: BotLevel | None
+    cut: str | None
+
+
+class Calling(_State, frozen=True, tag="calling"):
+    """The dealer has not seen their hand, and may still call blind."""
+
+    turn: Seat
+
+
+class ChoosingTrump(_State, frozen=True, tag="choosing_trump"):
+    turn: Seat
+
+
+class Tapping(_State, frozen=True, tag="tapping"):
+    turn: Seat
+    calls: Calls
+
+
+class DoubleTapping(_State, frozen=True, tag="double_tapping"):
+    turn: Seat
+    calls: Calls
+
+
+class Playing(_State, frozen=True, tag="playing"):
+    turn: Seat
+    calls: Calls
+    trick: Trick = ()
+    last_trick: TakenTrick | None = None
+    tricks_won: ByTeam = NOTHING
+    points: ByTeam = NOTHING
+
+
+Phase = Calling | ChoosingTrump | Tapping | DoubleTapping | Playing
+
+
+class Deal(_State, frozen=True):
+    dealer: Seat
+    hands: Hands
+    phase: Phase
+
+    @property
+    def calls(self) -> Calls | None:
+        return None if isinstance(self.phase, (Calling, ChoosingTrump)) else self.phase.calls
+
+
+class ScoredDeal(Struct, frozen=True, gc=False):
+    """How a deal ended: what was called, the count, each factor and the points awarded."""
+
+    deal: int
+    dealer: Seat
+    calls: Calls
+    last_trick: TakenTrick
+    tricks_won: ByTeam
+    points: ByTeam
+    factors: tuple[Factor, ...]
+    multiplier: int
+    awarded: ByTeam
+    score: ByTeam
+
+
+class Game(_State, frozen=True):
+    """Holds nothing that grows with the game, so a late move costs the same as an early one."""
+
+    created: GameCreated
+    version: int = 0
+    seats: dict[Seat, Occupant] = {}
+    deals_dealt: int = 0
+    deal: Deal | None = None
+    last_deal: ScoredDeal | None = None
+    ties: int = 0
+    score: ByTeam = NOTHING
+    ended: GameEnded | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self.created.rules
+
+    @property
+    def status(self) -> Status:
+        if self.ended:
+            return "abandoned" if self.ended.reason in ("abandoned", "cancelled") else "finished"
+        return "playing" if self.deals_dealt else "waiting"
+
+    @property
+    def turn(self) -> Seat | None:
+        return self.deal.phase.turn if self.deal else None
+
+    def seat_of(self, player: str | None) -> Seat | None:
+        if player is not None:
+            for seat, occupant in self.seats.items():
+                if occupant.player == player:
+                    return seat
+        return None
+
+
+# Where every replay starts. The first event replaces all of it.
+NO_GAME = Game(
+    GameCreated(
+        rules=PRESETS["full"],
+        rules_version=RULES_VERSION,
+        first_dealer="north",
+        prepared=0,
+        visibility="unlisted",
+        origin="played",
+        seal="",
+    )
+)

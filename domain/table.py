@@ -1,0 +1,132 @@
+"""Decisions about the table rather than the cards: laying it, sitting down, breaking up."""
+
+from collections.abc import Mapping, Sequence
+
+from manille.domain.canonical import seal_of
+from manille.domain.dealing import check_hands, next_deal
+from manille.domain.events import (
+    BotTookOver,
+    Event,
+    GameCreated,
+    GameEnded,
+    Hands,
+    Origin,
+    SealedGame,
+    SeatLeft,
+    SeatTaken,
+    Visibility,
+)
+from manille.domain.evolve import evolve
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.rules import RULES_VERSION, Rules
+from manille.domain.seats import SEATS, BotLevel, Seat
+
+
+def create_game(
+    rules: Rules,
+    *,
+    secret: str,
+    salt: str,
+    first_dealer: Seat = "north",
+    deals: Sequence[Hands] = (),
+    visibility: Visibility = "unlisted",
+    origin: Origin = "played",
+    creator: str | None = None,
+    app: str | None = None,
+    turn_seconds: int | None = None,
+    invited: Sequence[str] = (),
+    reserved: Mapping[Seat, str] | None = None,
+    rematch_of: str | None = None,
+) -> GameCreated:
+    """A game's first event. `secret` and `salt` are 32 random bytes each, in hex."""
+    for place, hands in enumerate(deals):
+        check_hands(hands, f"deals[{place}]")
+    if deals and visibility == "public":
+        raise Refusal("invalid_request", "A game with prepared deals cannot have public visibility")
+    prepared = tuple({seat: tuple(hands[seat]) for seat in SEATS} for hands in deals)
+    sealed = SealedGame(salt, secret, prepared)
+    return GameCreated(
+        rules=rules,
+        rules_version=RULES_VERSION,
+        first_dealer=first_dealer,
+        prepared=len(deals),
+        visibility=visibility,
+        origin=origin,
+        seal=seal_of(sealed),
+        creator=creator,
+        app=app,
+        turn_seconds=turn_seconds,
+        invited=tuple(dict.fromkeys(invited)),
+        reserved=dict(reserved) if reserved else None,
+        rematch_of=rematch_of,
+        sealed=sealed,
+    )
+
+
+def take_seat(
+    game: Game,
+    seat: Seat,
+    *,
+    player: str | None = None,
+    bot: BotLevel | None = None,
+    cut: str | None = None,
+) -> list[Event]:
+    """Sit a player or a bot down. The last free seat starts the game."""
+    check_not_over(game)
+    if bot and (player or cut):
+        raise Refusal("invalid_request", "A bot sits alone and does not cut")
+    if own := game.seat_of(player):
+        raise Refusal("already_seated", f"You already sit {own} at this table")
+    if seat in game.seats:
+        raise Refusal("seat_taken", f"The {seat} seat is taken")
+    reserved = game.created.reserved or {}
+    if player and reserved.get(seat, player) != player:
+        raise Refusal("seat_taken", f"The {seat} seat is kept for another player")
+    if player in reserved.values() and seat not in reserved:
+        raise Refusal("seat_taken", f"The {seat} seat is not the one kept for you")
+    taken = SeatTaken(seat, player, bot, cut)
+    game = evolve(game, taken)
+    return [taken, next_deal(game)] if len(game.seats) == len(SEATS) else [taken]
+
+
+def leave_seat(game: Game, seat: Seat) -> list[Event]:
+    _check_not_started(game)
+    if seat not in game.seats:
+        raise Refusal("not_seated", f"Nobody sits {seat}")
+    return [SeatLeft(seat)]
+
+
+def hand_over(game: Game, seat: Seat, bot: BotLevel) -> list[Event]:
+    """Let a bot play on for a player who is gone for good."""
+    check_in_play(game)
+    if game.seats[seat].player is None:
+        raise Refusal("not_seated", f"No player sits {seat}")
+    return [BotTookOver(seat, bot)]
+
+
+def cancel(game: Game) -> list[Event]:
+    _check_not_started(game)
+    return [GameEnded(None, "cancelled")]
+
+
+def abandon(game: Game) -> list[Event]:
+    check_not_over(game)
+    return [GameEnded(None, "abandoned")]
+
+
+def check_not_over(game: Game) -> None:
+    if game.ended:
+        raise Refusal("game_over", "This game is over")
+
+
+def check_in_play(game: Game) -> None:
+    check_not_over(game)
+    if not game.deals_dealt:
+        raise Refusal("game_not_started", "The game starts when every seat is taken")
+
+
+def _check_not_started(game: Game) -> None:
+    check_not_over(game)
+    if game.deals_dealt:
+        raise Refusal("wrong_phase", "The cards are dealt: play on, or concede")

@@ -1,0 +1,180 @@
+"""What one reader may see of a game: the only way that cards get out."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from manille.domain.actions import Action
+from manille.domain.cards import Cards, Trump
+from manille.domain.decide import legal_actions
+from manille.domain.events import EndReason, Origin, Visibility
+from manille.domain.game import (
+    Calling,
+    ChoosingTrump,
+    DoubleTapping,
+    Game,
+    PhaseName,
+    Playing,
+    ScoredDeal,
+    Status,
+    Tapping,
+)
+from manille.domain.rules import Rules
+from manille.domain.scoring import Calls, Factor, factors, multiplier
+from manille.domain.seats import NOTHING, SEATS, BotLevel, ByTeam, Seat, Team
+from manille.domain.tricks import TakenTrick, Trick
+
+Names = Mapping[Seat, str | None]
+
+_PHASE_NAME: dict[type, PhaseName] = {
+    Calling: "calling",
+    ChoosingTrump: "choosing_trump",
+    Tapping: "tapping",
+    DoubleTapping: "double_tapping",
+    Playing: "playing",
+}
+
+
+class Sitter(Struct, frozen=True, gc=False):
+    """Who sits in a seat: a `player` with their `name` (null once erased), or a `bot`."""
+
+    player: str | UnsetType = UNSET
+    name: str | UnsetType | None = UNSET
+    bot: BotLevel | UnsetType = UNSET
+
+
+class Seats(Struct, frozen=True, gc=False):
+    """Who sits where. A free seat is null."""
+
+    north: Sitter | None
+    east: Sitter | None
+    south: Sitter | None
+    west: Sitter | None
+
+
+class BySeat(Struct, frozen=True, gc=False):
+    """A number for each seat."""
+
+    north: int
+    east: int
+    south: int
+    west: int
+
+
+class View(Struct, kw_only=True, gc=False):
+    """The whole table as one reader sees it."""
+
+    id: str
+    version: Annotated[int, Meta(description="How many events the game has.")]
+    hash: Annotated[str, Meta(description="Of the last event. Keep it to pin the record.")]
+    status: Status
+    prepared: Annotated[int, Meta(description="How many first deals the creator prepared.")]
+    visibility: Visibility
+    origin: Origin
+    creator: str | None
+    turn_seconds: int | None
+    rules: Rules
+    seats: Seats
+    you: Seat | None
+    deal: Annotated[int, Meta(description="The latest deal's number; 0 before the first.")]
+    dealer: Seat | None
+    phase: PhaseName | None
+    turn: Seat | None
+    deadline: Annotated[str | None, Meta(description="When the clock moves for `turn`.")]
+    trump: Trump | None
+    calls: Calls | None
+    factors: tuple[Factor, ...]
+    multiplier: Annotated[int, Meta(description="What the deal would be multiplied by now.")]
+    trick: Trick
+    last_trick: TakenTrick | None
+    last_deal: ScoredDeal | None
+    tricks_won: ByTeam
+    cards_left: BySeat
+    hand: Annotated[
+        Cards | None, Meta(description="Null for a spectator, and for the dealer in `calling`.")
+    ]
+    legal_actions: Annotated[
+        list[Action], Meta(description="Empty unless it is your turn. Post any item as it is.")
+    ]
+    score: ByTeam
+    winner: Team | None
+    end_reason: EndReason | None
+    conceded_by: Seat | None
+
+
+_NO_CARDS = BySeat(0, 0, 0, 0)
+
+
+def view(
+    game: Game,
+    reader: Seat | None,
+    *,
+    id: str = "",
+    hash: str = "",
+    deadline: str | None = None,
+    names: Names | None = None,
+) -> View:
+    """The table for the player in seat `reader`, or for a spectator. A server adds the rest."""
+    created, deal, ended = game.created, game.deal, game.ended
+    phase = deal.phase if deal else None
+    playing = phase if isinstance(phase, Playing) else None
+    calls = deal.calls if deal else None
+    found = factors(created.rules, calls, game.ties) if deal else ()
+    return View(
+        id=id,
+        version=game.version,
+        hash=hash,
+        status=game.status,
+        prepared=created.prepared,
+        visibility=created.visibility,
+        origin=created.origin,
+        creator=created.creator,
+        turn_seconds=created.turn_seconds,
+        rules=created.rules,
+        seats=seats_of(game, names or {}),
+        you=reader,
+        deal=game.deals_dealt,
+        dealer=deal.dealer if deal else None,
+        phase=_PHASE_NAME.get(type(phase)),
+        turn=phase.turn if phase else None,
+        deadline=deadline,
+        trump=calls.trump if calls else None,
+        calls=calls,
+        factors=found,
+        multiplier=multiplier(created.rules, found),
+        trick=playing.trick if playing else (),
+        last_trick=playing.last_trick if playing else None,
+        last_deal=game.last_deal,
+        tricks_won=playing.tricks_won if playing else NOTHING,
+        cards_left=BySeat(*[len(deal.hands[seat]) for seat in SEATS]) if deal else _NO_CARDS,
+        hand=_hand(game, reader),
+        legal_actions=legal_actions(game, reader),
+        score=game.score,
+        winner=ended.winner if ended else None,
+        end_reason=ended.reason if ended else None,
+        conceded_by=ended.seat if ended else None,
+    )
+
+
+def seats_of(game: Game, names: Names) -> Seats:
+    sitters: list[Sitter | None] = []
+    for seat in SEATS:
+        occupant = game.seats.get(seat)
+        if occupant is None:
+            sitters.append(None)
+        elif occupant.bot:
+            sitters.append(Sitter(bot=occupant.bot))
+        else:
+            sitters.append(Sitter(occupant.player or UNSET, names.get(seat)))
+    return Seats(*sitters)
+
+
+def _hand(game: Game, reader: Seat | None) -> Cards | None:
+    if reader is None:
+        return None
+    if game.deal is None:
+        return ()
+    if reader == game.deal.dealer and isinstance(game.deal.phase, Calling):
+        return None
+    return game.deal.hands[reader]

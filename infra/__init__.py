@@ -1,0 +1,1 @@
+"""What we talk to: Postgres, SQLite, Redis and webhook receivers."""
