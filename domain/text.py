@@ -1,0 +1,58 @@
+"""Text as editors save it, and text that is safe to show."""
+
+import codecs
+import unicodedata
+
+MAX_NAME_LENGTH = 64
+
+# The mark of UTF-32 starts with that of UTF-16, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, without its byte-order mark. Raises ValueError."""
+    for encoding in _likely_encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with Ctrl-Z
+    raise ValueError("this is not a text file, or it is cut short in the middle of a character")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    # With no mark, UTF-16 shows by the zero half of each Latin letter.
+    even, odd = data[:512:2].count(0), data[1:512:2].count(0)
+    if max(even, odd) * 4 > len(data[:512]):
+        return (
+            ("utf-16-be", "utf-32-be") if data[0] == 0 or even > odd else ("utf-16-le", "utf-32-le")
+        )
+    return ("utf-8", "cp1252")
+
+
+def is_unsafe(character: str) -> bool:
+    """Whether it could break a line, drive a terminal or reorder the text around it."""
+    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or (
+        character in _BIDI_CONTROLS
+    )
+
+
+def one_line(text: str) -> str:
+    """`text` with a space for each run of white space or unsafe characters."""
+    return " ".join("".join(" " if is_unsafe(each) else each for each in text).split())
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """Someone else's text, short and harmless enough for an error message."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
