@@ -1,0 +1,58 @@
+"""Duplicate deals: the same cards twice, with the teams swapped, played through the domain."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+
+from msgspec.structs import replace
+
+from manille.domain import (
+    NO_GAME,
+    SEATS,
+    Action,
+    Event,
+    Rules,
+    Seat,
+    View,
+    create_game,
+    decide,
+    evolve,
+    replay,
+    take_seat,
+    view,
+)
+from manille.domain.events import DealScored, Dealt
+from manille.domain.seats import OTHER_TEAM, TEAM, TEAMS
+
+Player = Callable[[View, Sequence[Event], int], Action]
+
+
+def play_deal(rules: Rules, players: Mapping[Seat, Player], seed: int) -> list[Event]:
+    """The public events of a game's first deal, from its Dealt to its DealScored."""
+    chance = Random(seed)
+    secret = chance.randbytes(32).hex()
+    game = evolve(NO_GAME, create_game(rules, secret=secret, salt=secret))
+    for seat in SEATS:
+        seated = take_seat(game, seat)
+        game = replay(seated, game)
+    assert isinstance(seated[-1], Dealt)
+    events: list[Event] = [replace(seated[-1], sealed=None)]
+    while True:
+        assert game.turn
+        action = players[game.turn](view(game, game.turn), events, chance.getrandbits(63))
+        for event in decide(game, game.turn, action):
+            events.append(event)
+            if isinstance(event, DealScored):
+                return events
+            game = evolve(game, event)
+
+
+def duplicate(rules: Rules, ours: Player, theirs: Player, seed: int) -> tuple[float, float]:
+    """Our card points, and what we score less what they score: each the mean of both tables."""
+    counted = net = 0
+    for team in TEAMS:
+        players = {seat: ours if TEAM[seat] == team else theirs for seat in SEATS}
+        scored = play_deal(rules, players, seed)[-1]
+        assert isinstance(scored, DealScored)
+        counted += scored.points.of(team)
+        net += scored.awarded.of(team) - scored.awarded.of(OTHER_TEAM[team])
+    return counted / len(TEAMS), net / len(TEAMS)
