@@ -1,0 +1,1 @@
+"""Benchmarks, and the baselines that they run against."""

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Installs whichever of the named programs are missing.
+set -eu
+
+PATH="$PATH:/usr/sbin:/usr/local/sbin"
+for folder in /usr/lib/postgresql/*/bin; do PATH="$PATH:$folder"; done
+
+missing=
+for program in "$@"; do
+    command -v "$program" >/dev/null && continue
+    case $program in
+        initdb) missing="$missing postgresql" ;;
+        node) missing="$missing nodejs" ;;
+        *) missing="$missing $program" ;;
+    esac
+done
+# shellcheck disable=SC2086
+[ -z "$missing" ] || exec "$(dirname "$0")/apt-install.sh" $missing
