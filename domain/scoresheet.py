@@ -1,5 +1,8 @@
 """The US and THEM chart: a row for each scored deal."""
 
+import csv
+import io
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -7,7 +10,12 @@ from msgspec import Struct
 from manille.domain.events import DealScored, Event
 from manille.domain.evolve import evolve
 from manille.domain.game import NO_GAME, Game, ScoredDeal
-from manille.domain.seats import OTHER_TEAM, TEAM, TEAMS, Seat, Team
+from manille.domain.seats import OTHER_TEAM, SEATS, TEAM, TEAMS, Seat, Team
+from manille.domain.text import one_line
+from manille.domain.view import Names
+
+# Where a spreadsheet could see a formula start. One set for Belgium splits cells at semicolons.
+_FORMULA_START = re.compile(r"""(?:^|(?<=[;,]))(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
 class Column(Struct, frozen=True):
@@ -45,3 +53,35 @@ def score_sheet(events: Iterable[Event], reader: Seat | None) -> ScoreSheet:
         labels = {TEAM[reader]: "US", OTHER_TEAM[TEAM[reader]]: "THEM"}
     columns = [Column(label, team, game.score.of(team)) for team, label in labels.items()]
     return ScoreSheet(game.rules.target, columns, rows, game.ended.winner if game.ended else None)
+
+
+def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
+    """A line for each scored deal. Users' text is marked so that it cannot become a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    calls = ["trump", "blind", "tapped_by", "double_tapped_by", "factors", "multiplier"]
+    each_side = ["players", "count", "awarded", "score"]
+    sides = [f"{column.label}_{field}" for column in sheet.columns for field in each_side]
+    writer.writerow(["deal", "dealer", "dealer_name", *calls, *sides])
+    players = {
+        team: _as_text(" & ".join(names.get(seat) or seat for seat in SEATS if TEAM[seat] == team))
+        for team in TEAMS
+    }
+    for row in sheet.rows:
+        called = row.calls
+        cells: list[object] = [
+            row.deal,
+            row.dealer,
+            _as_text(names.get(row.dealer) or ""),
+            called.trump,
+        ]
+        cells += ["yes" if called.blind else "no", called.tapped_by, called.double_tapped_by]
+        cells += [" ".join(f"{each.reason} x{each.factor}" for each in row.factors), row.multiplier]
+        for team in (column.team for column in sheet.columns):
+            cells += [players[team], row.points.of(team), row.awarded.of(team), row.score.of(team)]
+        writer.writerow(cells)
+    return text.getvalue()
+
+
+def _as_text(name: str) -> str:
+    return _FORMULA_START.sub("'", one_line(name))

@@ -1,0 +1,230 @@
+"""Refereeing a transcript: each line is played through `decide`, and each claim is checked."""
+
+from msgspec import Struct
+
+from manille.domain.actions import Action, ChooseTrump, Concede, Look, Pass, PlayCard, Tap
+from manille.domain.decide import decide
+from manille.domain.events import Event, Visibility
+from manille.domain.evolve import replay
+from manille.domain.game import NO_GAME, Calling, ChoosingTrump, DoubleTapping, Playing, Tapping
+from manille.domain.notation.mistakes import misplay, on_line
+from manille.domain.notation.parse import Transcript, TypedDeal, parse
+from manille.domain.notation.steps import CallStep, ResultStep, ScoreStep, Step, TrickStep
+from manille.domain.notation.write import write_pair, write_result
+from manille.domain.refusal import Refusal
+from manille.domain.rules import PRESETS
+from manille.domain.seats import SEATS, TEAM, Seat
+from manille.domain.table import abandon, cancel, create_game, take_seat
+from manille.domain.tricks import TRICKS_IN_A_DEAL
+
+_CLAIMS = {
+    "score": "the running score",
+    "points": "the count",
+    "awarded": "the award",
+    "multiplier": "the multiplier",
+}
+
+
+class TypedGame(Struct, frozen=True):
+    """A whole stream, ending in GameEnded, and a name for every seat."""
+
+    events: list[Event]
+    names: dict[Seat, str]
+
+
+def read_notation(
+    data: bytes,
+    *,
+    secret: str,
+    salt: str,
+    creator: str | None = None,
+    app: str | None = None,
+    visibility: Visibility = "unlisted",
+) -> TypedGame:
+    """Raises a Refusal that names the line: a Misplay where the text breaks the rules."""
+    transcript = parse(data)
+    for deal in transcript.deals:
+        with on_line(deal.line):
+            if missing := [seat for seat in SEATS if seat not in deal.hands]:
+                raise misplay(f"this deal has no hand for {missing[0]}")
+    created = create_game(
+        transcript.rules or PRESETS["full"],
+        secret=secret,
+        salt=salt,
+        first_dealer=_first_dealer(transcript),
+        deals=[deal.hands for deal in transcript.deals],
+        visibility=visibility,
+        origin="typed_in",
+        creator=creator,
+        app=app,
+    )
+    referee = _Referee()
+    referee.record([created])
+    for seat in SEATS if transcript.deals else ():
+        referee.record(take_seat(referee.game, seat))
+    for line, step in transcript.steps:
+        if isinstance(step, TypedDeal):
+            referee.start(step)
+            continue
+        with on_line(line):
+            referee.follow(step)
+    if not referee.game.ended:
+        referee.record(abandon(referee.game))
+    names = {seat: transcript.names.get(seat) or seat.title() for seat in SEATS}
+    return TypedGame(referee.events, names)
+
+
+def _first_dealer(transcript: Transcript) -> Seat:
+    named = transcript.deals[0].dealer if transcript.deals else None
+    return transcript.first_dealer or (named[1] if named else "north")
+
+
+class _Referee:
+    def __init__(self) -> None:
+        self.game = NO_GAME
+        self.events: list[Event] = []
+        # The deal that the text is at. The game moves on sooner, with a deal's last card.
+        self.deal = 0
+
+    def record(self, events: list[Event]) -> None:
+        self.events += events
+        self.game = replay(events, self.game)
+
+    def start(self, deal: TypedDeal) -> None:
+        with on_line(deal.line):
+            self._check_not_ended()
+            if self.game.deals_dealt == self.deal:
+                raise misplay(f"deal {self.deal} is not played out: {self._next_up()}")
+        self.deal += 1
+        assert self.game.deal
+        if deal.dealer and deal.dealer[1] != self.game.deal.dealer:
+            with on_line(deal.dealer[0]):
+                raise misplay(f"it is {self.game.deal.dealer}'s deal, not {deal.dealer[1]}'s")
+
+    def follow(self, step: Step) -> None:
+        match step:
+            case CallStep():
+                self._call(step)
+            case TrickStep():
+                self._trick(step)
+            case ScoreStep():
+                self._check_score(step)
+            case ResultStep():
+                self._end(step)
+
+    def _call(self, call: CallStep) -> None:
+        action, phase, rules = call.action, self._phase(), self.game.rules
+        if isinstance(action, (Tap, Pass)):
+            if not rules.tapping:
+                raise misplay("these rules have no tapping")
+            self._check_trump_is_named()
+            # Passes may go unwritten: whoever had to speak before this seat passed.
+            if call.seat and call.seat != phase.turn and TEAM[call.seat] == TEAM[phase.turn]:
+                self._pass_if_first_to_speak()
+            phase = self._phase()
+            if isinstance(phase, Playing):
+                raise misplay("the calls are over: nobody may tap or pass now")
+            if call.double and isinstance(phase, Tapping):
+                raise misplay("a double tap needs a tap before it")
+        elif not isinstance(phase, (Calling, ChoosingTrump)):
+            raise misplay("trump has been named already")
+        elif isinstance(action, ChooseTrump) and not action.blind:
+            if isinstance(phase, Calling):
+                self._act(None, Look())
+        elif not rules.blind:
+            if isinstance(action, Look):
+                return
+            raise misplay("these rules have no blind call")
+        elif isinstance(phase, ChoosingTrump):
+            raise misplay(f"{phase.turn} has looked at the cards already")
+        self._act(call.seat, action)
+
+    def _pass_if_first_to_speak(self) -> None:
+        phase = self._phase()
+        if isinstance(phase, (Tapping, DoubleTapping)) and not any(
+            TEAM[seat] == TEAM[phase.turn] for seat in phase.calls.passed
+        ):
+            self._act(None, Pass())
+
+    def _trick(self, trick: TrickStep) -> None:
+        self._check_trump_is_named()
+        while not isinstance(phase := self._phase(), Playing):
+            self._act(None, Pass())
+        due = phase.tricks_won.north_south + phase.tricks_won.east_west + 1
+        if phase.trick:
+            raise misplay(f"trick {due} has only {len(phase.trick)} of its {len(SEATS)} cards")
+        if trick.number not in (None, due):
+            raise misplay(f"trick {due} comes next, not trick {str(trick.number)[:20]}")
+        winner = None
+        for seat, card in trick.cards:
+            winner = getattr(self._act(seat, PlayCard(card)), "trick_winner", None)
+        if trick.winner and winner is None:
+            raise misplay(f"a trick has {len(SEATS)} cards, not {len(trick.cards)}")
+        if trick.winner and trick.winner != winner:
+            raise misplay(f"{winner} takes this trick, not {trick.winner}")
+
+    def _check_score(self, step: ScoreStep) -> None:
+        scored = self.game.last_deal
+        if scored is None or scored.deal != self.deal:
+            raise misplay(f"deal {self.deal} has no score yet: {self._next_up()}")
+        for field, claimed in step.claims:
+            if (actual := getattr(scored, field)) == claimed:
+                continue
+            if isinstance(claimed, int):
+                raise misplay(f"{_CLAIMS[field]} is {actual}, not {claimed}")
+            right, said = write_pair(actual), write_pair(claimed)
+            raise misplay(f"{_CLAIMS[field]} is {right} (north-south first), not {said}")
+
+    def _end(self, result: ResultStep) -> None:
+        if ended := self.game.ended:
+            played_out = ended.reason in ("target", "deal_limit")
+            if not played_out or result != ResultStep(None, ended.winner):
+                raise misplay(f"the result is '{write_result(ended)}'")
+        elif result.reason == "abandoned":
+            self.record(abandon(self.game))
+        elif not self.deal:
+            if result.reason != "cancelled":
+                raise misplay("a game with no deal is 'cancelled' or 'abandoned'")
+            self.record(cancel(self.game))
+        elif result.seat:
+            self._act(result.seat, Concede())
+        else:
+            raise misplay(
+                f"the game is not over at {write_pair(self.game.score)} with a target of "
+                f"{self.game.rules.target}: write who conceded, or 'abandoned'"
+            )
+
+    def _act(self, seat: Seat | None, action: Action) -> Event:
+        turn = self.game.turn
+        assert turn
+        try:
+            events = decide(self.game, seat or turn, action)
+        except Refusal as refusal:
+            said = refusal.detail.replace("You do not", "You does not").replace("You", seat or turn)
+            said = said.replace("yours", f"{seat}'s")
+            raise misplay(said[0].lower() + said[1:]) from None
+        self.record(events)
+        return events[0]
+
+    def _phase(self) -> Calling | ChoosingTrump | Tapping | DoubleTapping | Playing:
+        self._check_not_ended()
+        if self.game.deals_dealt != self.deal or self.game.deal is None:
+            raise misplay(
+                f"deal {self.deal} has had its {TRICKS_IN_A_DEAL} tricks: "
+                f"start the next with 'Deal {self.deal + 1}'"
+            )
+        return self.game.deal.phase
+
+    def _check_not_ended(self) -> None:
+        if ended := self.game.ended:
+            score = write_pair(self.game.score)
+            raise misplay(f"the game is already over at {score}: {write_result(ended)}")
+
+    def _check_trump_is_named(self) -> None:
+        if isinstance(phase := self._phase(), (Calling, ChoosingTrump)):
+            raise misplay(f"{phase.turn} must name trump first, as in 'Calls: hearts'")
+
+    def _next_up(self) -> str:
+        if not isinstance(phase := self._phase(), Playing):
+            return "no card has been played"
+        return f"it has {phase.tricks_won.north_south + phase.tricks_won.east_west} full tricks"

@@ -1,0 +1,75 @@
+"""One entry on its own: its link, its seal, and that its event is one of the format."""
+
+import re
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct
+
+from manille.domain.canonical import canonical
+from manille.domain.chain import Entry, link
+from manille.domain.events import Dealt, Event, GameCreated
+from manille.domain.proof.flaws import Unsound
+from manille.domain.times import format_time
+
+HEX_32_BYTES = re.compile(r"[0-9a-f]{64}")
+# Printable ASCII that JSON writes as it is.
+ID = re.compile(r"[!#-\[\]-~]{1,128}")
+
+
+def checked_event(entry: Entry, version: int, previous: str) -> Event:
+    """The event, with its secrets, of an entry that should be `version` and follow `previous`."""
+    if entry.version != version:
+        raise Unsound(version, f"it is missing: version {entry.version} stands in its place")
+    try:
+        at = format_time(entry.at)
+    except (OverflowError, TypeError):
+        raise Unsound(version, "its time is not a date") from None
+    if link(previous, version, at, entry.body) != entry.hash:
+        raise Unsound(version, "the hash does not match the entry and the chain before it")
+    try:
+        event = entry.public_event()
+        _check_json(entry.body, event)
+        if isinstance(event, (GameCreated, Dealt)):
+            return _unsealed(entry, event)
+    except (ValueError, RecursionError) as error:
+        raise Unsound(version, f"the event is malformed: {error}") from None
+    if entry.sealed is not None:
+        raise Unsound(version, f"{type(event).__name__} has nothing to seal, yet has `sealed`")
+    return event
+
+
+def _unsealed(entry: Entry, public: GameCreated | Dealt) -> Event:
+    if b'"sealed":' in entry.body:
+        raise Unsound(entry.version, "`sealed` stands in the public part of the event")
+    if not entry.sealed:
+        raise Unsound(entry.version, "`sealed` is missing")
+    if sha256(entry.sealed).hexdigest() != public.seal:
+        raise Unsound(entry.version, "`sealed` does not match its seal")
+    event = entry.event()
+    assert isinstance(event, (GameCreated, Dealt)) and event.sealed
+    _check_json(entry.sealed, event.sealed)
+    if not HEX_32_BYTES.fullmatch(event.sealed.salt):
+        raise Unsound(entry.version, "the salt is not 32 bytes in lower-case hex")
+    return event
+
+
+def _check_json(hashed: bytes, decoded: Struct) -> None:
+    """Refuse JSON that says more than we decoded from it, since that would go unchecked."""
+    if canonical(decoded) == hashed:
+        return
+    # An older game lacks today's defaults, and another server may spell them out.
+    written = msgspec.json.decode(hashed)
+    if canonical(written) != hashed:
+        raise ValueError("its JSON is not canonical")
+    _check_fields(written, decoded)
+
+
+def _check_fields(written: dict[str, object], decoded: Struct) -> None:
+    for name, value in written.items():
+        if name == decoded.__struct_config__.tag_field:
+            continue
+        if name not in decoded.__struct_fields__:
+            raise ValueError(f"this manille does not know the field {name!r}")
+        if isinstance(value, dict) and isinstance(inner := getattr(decoded, name), Struct):
+            _check_fields(value, inner)

@@ -1,0 +1,19 @@
+"""`manille notation`: write a game as text."""
+
+import click
+
+from manille.domain.notation import write_notation
+from manille.service.cli.files import read_game, write_out
+
+
+@click.command()
+@click.argument("file")
+def notation(file: str) -> None:
+    """Write a record in the notation for people, or tidy a typed-in game.
+
+    FILE may be - for standard input.
+    """
+    game = read_game(file)
+    # A typed-in game's id and time were made up on reading it.
+    game_id, at = (game.id, game.entries[0].at) if game.signature else (None, None)
+    write_out(write_notation(game.events(), game.names, game_id=game_id, at=at))
