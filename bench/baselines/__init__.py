@@ -1,0 +1,1 @@
+"""What Manille is measured against. Each takes the same request as a move."""

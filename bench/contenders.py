@@ -1,0 +1,179 @@
+"""The servers under test. Each gets stores of its own, and clients that suit it."""
+
+import math
+import os
+import secrets
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import psutil
+
+from bench.load.boardgameio import MatchClient
+from bench.load.client import BenchError, Client, Script, request
+from bench.load.drive import Run, drive, seat
+from bench.load.stored import check_stored
+from bench.load.table import Table
+from bench.plan import Plan
+from bench.report import say
+from tests.harness import Api, Node, Postgres, Process, Redis, Store, free_port, ok
+from tests.harness.process import program
+
+ROOT = Path(__file__).parents[1]
+DEALS_IN_A_GAME = 17  # about, to 101 with nothing doubled
+C = TypeVar("C", bound=Client)
+
+
+@dataclass
+class Contender(Generic[C]):
+    name: str
+    server: Process
+    clients: list[C]
+    stores: dict[str, Process] = field(default_factory=dict)
+
+    def cpu(self) -> dict[str, float]:
+        """Seconds so far, of each part."""
+        parts = {"server": self.server, **self.stores}
+        return {name: _cpu(part) for name, part in parts.items()} | {"load": time.process_time()}
+
+    def flat_out(self, seconds: float) -> tuple[Run, dict[str, float]]:
+        """A closed-loop run, and each part's CPU seconds for a move."""
+        before: dict[str, float] = {}
+
+        def note_start(_: Client) -> None:
+            if not before:  # not earlier: connecting is no part of a move
+                before.update(self.cpu())
+
+        run = drive(self.clients, seconds, on_move=note_start)
+        spent = {part: (now - before[part]) / run.moves for part, now in self.cpu().items()}
+        if run.refusals:
+            say(f"{self.name} answered 503 to {len(run.refusals):,} requests")
+        return run, spent
+
+
+@dataclass(kw_only=True)
+class Manille(Contender[Table]):
+    server: Node
+    store: Store
+    all_tables: list[Table] = field(default_factory=list)
+
+    def tables(self, count: int, port: int | None = None, **options: Any) -> list[Table]:
+        """More seated tables, whose moves are checked at the end like the rest."""
+        tables = [Table(port or self.server.port, **options) for _ in range(count)]
+        seat(tables)
+        self.all_tables += tables
+        return tables
+
+    def another_node(self) -> Node:
+        settings: dict[str, Any] = self.server.settings
+        return Node(folder=self.server.folder, **settings)
+
+
+@contextmanager
+def manille(
+    plan: Plan, name: str = "Manille", *, sqlite: bool = False, workers: int | None = None
+) -> Iterator[Manille]:
+    """On leaving, the node is killed, and a new one with no cache must have every move."""
+    with ExitStack() as running:
+        store, stores = (Store.on_sqlite(), {}) if sqlite else _stores(running)
+        settings: dict[str, Any] = {"rate_limits": "off"} | plan.settings | store.settings
+        node = running.enter_context(Node(workers=workers, **settings))
+        ours = Manille(name=name, server=node, clients=[], stores=stores, store=store)
+        for place in range(plan.tables):
+            ours.clients.append(Table(node.port, first_deals=1 + place % DEALS_IN_A_GAME))
+        seat(ours.clients)
+        ours.all_tables += ours.clients
+        try:
+            yield ours
+        except Exception:
+            say(f"The node's log ends:\n{node.log[-3000:]}")
+            raise
+        node.kill()
+        settings["redis_url"] = None
+        with Node(folder=node.folder, **settings) as witness:
+            ledgers = [ledger for table in ours.all_tables for ledger in table.ledgers]
+            moves = check_stored(witness.api, ledgers)
+        say(f"{name}: all {moves:,} acknowledged moves of {len(ledgers):,} games are stored")
+
+
+@contextmanager
+def empty_handler(plan: Plan) -> Iterator[Contender[Client]]:
+    with _baseline("empty") as server:
+        yield Contender("Empty handler", server, _any_card(server, plan, [0]))
+
+
+@contextmanager
+def plain_way(plan: Plan) -> Iterator[Contender[Client]]:
+    with ExitStack() as running:
+        store, stores = _stores(running)
+        server = running.enter_context(_baseline("plain", store.database_url, str(store.redis_url)))
+        answered = [0]
+        yield Contender("Plain way", server, _any_card(server, plan, answered), stores)
+        if store.query("SELECT count(*) FROM events") != [tuple(answered)]:
+            raise BenchError("The plain way did not store each move once")
+
+
+@contextmanager
+def boardgameio(plan: Plan, *, on_postgres: bool) -> Iterator[Contender[MatchClient]]:
+    folder, port = ROOT / "bench/boardgameio", free_port()
+    if not (folder / "node_modules").exists():
+        raise BenchError("boardgame.io is not installed: `make bench` installs it")
+    with ExitStack() as running:
+        command, stores = [program("node"), "server.js", str(port)], dict[str, Process]()
+        if on_postgres:
+            stores["postgres"] = postgres = running.enter_context(Postgres())
+            command.append(postgres.create_database())
+        env = {"PATH": os.environ["PATH"], "NODE_ENV": "production"}
+        server = running.enter_context(Process(command, port, folder, env))
+        lobby = Api(f"http://127.0.0.1:{port}")
+        script = ok(lobby.get("/script"))
+        most_moves = (3000 if on_postgres else 30_000) * max(plan.seconds, 3) / plan.tables
+        spares = math.ceil(most_moves / len(script))
+        ages = [len(script) * place // plan.tables for place in range(plan.tables)]
+        clients = [MatchClient(port, lobby, script, age, spares) for age in ages]
+        name = f"boardgame.io {'on Postgres' if on_postgres else 'in memory'}"
+        yield Contender(name, server, clients, stores)
+        for client in clients:
+            client.check_stored()
+
+
+def resident(server: Process) -> int:
+    """Bytes of memory, of a server and its workers."""
+    total = 0
+    for process in server.family():
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
+
+
+def _cpu(server: Process) -> float:
+    total = 0.0
+    for process in server.family():
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])  # its own, and that of children that have ended
+    return total
+
+
+def _stores(running: ExitStack) -> tuple[Store, dict[str, Process]]:
+    postgres, redis = running.enter_context(Postgres()), running.enter_context(Redis())
+    return Store.on_postgres(postgres, redis), {"postgres": postgres, "redis": redis}
+
+
+def _baseline(name: str, *urls: str) -> Process:
+    port = free_port()
+    return Process([sys.executable, "-m", f"bench.baselines.{name}", str(port), *urls], port, ROOT)
+
+
+def _any_card(server: Process, plan: Plan, answered: list[int]) -> list[Client]:
+    def script() -> Script:
+        path = b"/v1/games/%b/actions" % secrets.token_urlsafe(16).encode()
+        token = secrets.token_urlsafe(32).encode()
+        while True:
+            yield request(b"POST", path, token, b'{"type":"play_card","card":"TH"}'), True
+            answered[0] += 1
+
+    return [Client(server.port, script()) for _ in range(plan.tables)]

@@ -1,0 +1,100 @@
+"""One connection that follows a script, a request at a time."""
+
+import socket
+from collections.abc import Generator
+from random import getrandbits
+from time import perf_counter
+
+from tests.harness.process import HOST, PATIENCE
+
+# A script yields a request and whether it is a move, and is sent the body of the answer.
+Script = Generator[tuple[bytes, bool], bytes, None]
+
+OK, UNAVAILABLE = 200, 503
+
+
+class BenchError(Exception):
+    """The run proves nothing: a server gave a wrong answer, or lost a move."""
+
+
+def request(method: bytes, path: bytes, token: bytes, body: bytes) -> bytes:
+    """With an Idempotency-Key that is as long and as random as a UUID."""
+    bearer = b"Authorization: Bearer %b\r\n" % token if token else b""
+    return (
+        b"%b %b HTTP/1.1\r\nHost: localhost\r\n%bIdempotency-Key: %036x\r\n"
+        b"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%b"
+    ) % (method, path, bearer, getrandbits(144), len(body), body)
+
+
+def get(path: str, token: bytes) -> bytes:
+    head = b"GET %b HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %b\r\n\r\n"
+    return head % (path.encode(), token)
+
+
+def dial(port: int) -> socket.socket:
+    connection = socket.create_connection((HOST, port), PATIENCE)
+    connection.settimeout(None)  # with one, Python polls before every call
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection
+
+
+class Client:
+    """Speaks HTTP/1.1. After a 503 it keeps the request, and so retries with the same key."""
+
+    def __init__(self, port: int, script: Script) -> None:
+        self.port = port
+        self.script = script
+        self.request, self.is_move = next(script)
+        self.due = self.sent = 0.0
+        self.waiting = False
+        self.buffer = b""
+
+    def connect(self) -> None:
+        self.socket = dial(self.port)
+        self.buffer = b""
+
+    def send(self) -> None:
+        self.waiting = True
+        self.sent = perf_counter()
+        self.socket.sendall(self.request)
+
+    def receive(self) -> int | None:
+        """Read once. Gives the status if that completes an answer."""
+        data = self.socket.recv(65536)
+        if not data:
+            raise ConnectionResetError("the server closed the connection")
+        self.buffer += data
+        if (answer := self.parse()) is None:
+            return None
+        status, body = answer
+        self.waiting = False
+        if status < 300:
+            self.request, self.is_move = self.script.send(body)
+        elif status != UNAVAILABLE:
+            asked = self.request.partition(b"\r")[0]
+            raise BenchError(f"{asked.decode()} got {status}: {body.decode()}")
+        return status
+
+    def parse(self) -> tuple[int, bytes] | None:
+        head, ended, body = self.buffer.partition(b"\r\n\r\n")
+        if not ended:
+            return None
+        length = head.partition(b"\r\ncontent-length:")[2].partition(b"\r")[0]
+        if not length:
+            raise BenchError(f"An answer has no content-length: {head!r}")
+        if len(body) < int(length):
+            return None
+        self.buffer = b""
+        return int(head[9:12]), body
+
+    def lone_move(self) -> float:
+        """Make the next move with nothing else under way. Gives the seconds that it took."""
+        while True:
+            was_move = self.is_move
+            self.send()
+            while (status := self.receive()) is None:
+                pass
+            if status == UNAVAILABLE:
+                raise BenchError("An idle server answered 503")
+            if was_move:
+                return perf_counter() - self.sent

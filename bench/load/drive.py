@@ -1,0 +1,179 @@
+"""Many clients at once: as fast as they are answered, or at a fixed rate of arrivals."""
+
+import gc
+import select
+import selectors
+import socket
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from time import perf_counter
+from typing import Any, Protocol
+
+from bench.load.client import UNAVAILABLE, BenchError, Client
+from tests.harness.process import PATIENCE
+
+# Made early: select() takes only a low descriptor, and later there may be thousands.
+_selector = selectors.DefaultSelector()
+
+
+class Listener(Protocol):
+    socket: socket.socket
+
+    def hear(self) -> None: ...
+
+
+@dataclass
+class Run:
+    """Times are seconds. A latency counts from when the move was due, so that a stall shows."""
+
+    seconds: float = 0
+    latencies: list[float] = field(default_factory=list)
+    refusals: list[float] = field(default_factory=list)  # how long each 503 took
+    lateness: list[float] = field(default_factory=list)  # from due to sent, at a fixed rate
+    reconnections: int = 0
+
+    @property
+    def moves(self) -> int:
+        return len(self.latencies)
+
+    @property
+    def rate(self) -> float:
+        return self.moves / self.seconds
+
+
+def drive(
+    clients: Sequence[Client],
+    seconds: float = inf,
+    *,
+    rate: float | None = None,
+    queue: bool = True,
+    until: Callable[[Any], bool] | None = None,
+    listeners: Sequence[Listener] = (),
+    on_move: Callable[[Any], None] | None = None,
+    linger: Callable[[], bool] | None = None,
+) -> Run:
+    """Play for `seconds`, or `until` each client has played enough, then await all answers.
+
+    With `rate`, each arrival goes to the client that has been free longest. If none is free it
+    waits, and the wait counts as latency; without `queue` it is dropped instead. The listeners
+    go on reading until `linger()` is true.
+    """
+    for client in clients:
+        client.connect()
+    everyone: list[Client | Listener] = [*clients, *listeners]
+    for reader in everyone:
+        _selector.register(reader.socket, selectors.EVENT_READ, reader)
+    gc.disable()
+    try:
+        run = _play(clients, seconds, rate, queue, until, on_move)
+        for client in clients:
+            _selector.unregister(client.socket)
+        give_up = perf_counter() + PATIENCE
+        while linger and not linger() and perf_counter() < give_up:
+            for listener in _readable(None):
+                listener.hear()
+        return run
+    finally:
+        gc.enable()
+        for key in list(_selector.get_map().values()):
+            _selector.unregister(key.fileobj)
+        for client in clients:
+            client.socket.close()
+
+
+def seat(clients: Sequence[Client]) -> None:
+    """Bring each client to its first move, a few at a time."""
+    for start in range(0, len(clients), 64):
+        drive(clients[start : start + 64], 0)
+
+
+def _play(
+    clients: Sequence[Client],
+    seconds: float,
+    rate: float | None,
+    queue: bool,
+    until: Callable[[Any], bool] | None,
+    on_move: Callable[[Any], None] | None,
+) -> Run:
+    run, free, busy = Run(), deque[Client](), 0
+    start = now = due = answered = perf_counter()
+    end = start + seconds
+
+    def go_on(client: Client) -> None:
+        nonlocal busy
+        if client.is_move and rate:
+            free.append(client)
+        elif not client.is_move or (now < end and not (until and until(client))):
+            client.due = perf_counter()
+            _send(client, run)
+            busy += 1
+
+    for client in clients:
+        go_on(client)
+    while busy or (rate and free and due < end):
+        now = perf_counter()
+        while rate and free and due <= now and due < end:
+            client = free.popleft()
+            client.due = due if queue else perf_counter()
+            _send(client, run)
+            run.lateness.append(client.sent - due)
+            busy += 1
+            due += 1 / rate
+        if not queue and not free:
+            due = max(due, now)
+        for reader in _readable(due - perf_counter() if rate and free and due < end else None):
+            if not isinstance(reader, Client):
+                reader.hear()
+                continue
+            was_move = reader.is_move
+            try:
+                status = reader.receive()
+            except ConnectionError:
+                _reconnect(reader, run)
+                continue
+            if status is None:
+                continue
+            busy -= 1
+            now = perf_counter()
+            if status == UNAVAILABLE:
+                run.refusals.append(now - reader.sent)
+            else:
+                answered = now
+                if was_move:
+                    run.latencies.append(now - reader.due)
+                    if on_move:
+                        on_move(reader)
+            go_on(reader)
+        if now - answered > PATIENCE:
+            raise BenchError(f"No request has succeeded for {PATIENCE:g} s")
+    run.seconds = perf_counter() - start
+    return run
+
+
+def _readable(timeout: float | None) -> list[Any]:
+    ready = _selector.select(1 if timeout is None else 0)
+    if not ready and timeout is not None and timeout > 0:
+        # select() sleeps to the microsecond; the selector itself would round up.
+        select.select([_selector], [], [], timeout)
+        ready = _selector.select(0)
+    return [key.data for key, _ in ready]
+
+
+def _send(client: Client, run: Run) -> None:
+    try:
+        client.send()
+    except ConnectionError:
+        _reconnect(client, run)
+
+
+def _reconnect(client: Client, run: Run) -> None:
+    """Servers close idle connections. The key makes it safe to send a request again."""
+    run.reconnections += 1
+    _selector.unregister(client.socket)
+    client.socket.close()
+    client.connect()
+    _selector.register(client.socket, selectors.EVENT_READ, client)
+    if client.waiting:
+        client.socket.sendall(client.request)

@@ -1,0 +1,1 @@
+"""Each measure takes a plan and adds its rows to a report."""

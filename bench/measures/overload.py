@@ -1,0 +1,58 @@
+"""Three times as many moves as the node can make, and the seconds after."""
+
+from statistics import median
+
+from bench.contenders import manille, resident
+from bench.load.drive import drive
+from bench.measures.throughput import capacity
+from bench.plan import Plan
+from bench.report import Report, mb, ms, percentile
+
+QUICK_REFUSAL = 0.5  # seconds
+
+
+def overload(plan: Plan, report: Report) -> None:
+    """Three times capacity: quick 503s, bounded memory, nothing lost, and recovery."""
+    with manille(plan) as ours:
+        # A table has one move under way at most, so it takes a crowd to outrun the server.
+        crowd = ours.tables(plan.overload_tables)
+        full = capacity(plan, ours)
+        calm = drive(ours.clients, plan.seconds, rate=full / 2)
+        sizes, runs = [resident(ours.server)], []
+        for _ in range(3):
+            runs.append(drive(crowd, plan.seconds, rate=3 * full, queue=False))
+            sizes.append(resident(ours.server))
+        after = drive(ours.clients, 1, rate=full / 2)
+    seconds = sum(run.seconds for run in runs)
+    made = [latency for run in runs for latency in run.latencies]
+    refused = [latency for run in runs for latency in run.refusals]
+    report.add(
+        f"Overload: {3 * full:,.0f} a second due, from {len(crowd):,} tables",
+        f"{(len(made) + len(refused)) / seconds:,.0f} found a free table; "
+        f"{len(made) / seconds:,.0f} made ({len(made) / seconds / full:.0%} of capacity), "
+        f"p99 {ms(percentile(made, 99))}; each stored once",
+        "nothing lost",
+        True,  # leaving `manille` raised otherwise
+    )
+    p99 = percentile(refused, 99) if refused else None
+    report.add(
+        "Overload: 503s",
+        f"{len(refused) / seconds:,.0f} a second, median {ms(median(refused))}, p99 {ms(p99)}"
+        if p99
+        else "none",
+        f"quick: p99 under {QUICK_REFUSAL:g} s",
+        p99 is not None and p99 < QUICK_REFUSAL,
+    )
+    report.add(
+        "Overload: memory",
+        f"{mb(sizes[0])} before, then {', '.join(map(mb, sizes[1:]))} after each third",
+        "bounded: within 10% after the first third",
+        sizes[-1] <= 1.1 * sizes[1],
+    )
+    before, recovered = median(calm.latencies), median(after.latencies)
+    report.add(
+        "Overload: the first second after, at half load",
+        f"median {ms(recovered)}, {ms(before)} before; {len(after.refusals)} refused",
+        "none refused, median at most 2 times",
+        not after.refusals and recovered <= 2 * before,
+    )
