@@ -1,0 +1,143 @@
+"""Redis, which may be stale, corrupt, slow or gone at any time. No call here raises."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from hashlib import blake2b
+from time import monotonic
+from typing import Any
+
+import msgspec
+from redis import RedisError
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+log = logging.getLogger("manille")
+
+READ_SECONDS = 0.1
+WRITE_SECONDS = 1.0
+REST_SECONDS = 1.0  # how long Redis is left alone after a failure
+MAX_QUEUE = 10_000
+_TAG_BYTES = 16
+
+# A whole batch travels as one argument: the client's cost is for each command and argument.
+_STORE = """
+for _, item in ipairs(cmsgpack.unpack(ARGV[1])) do
+  if item[3] > 0 then redis.call('SET', item[1], item[2], 'EX', item[3])
+  else redis.call('DEL', item[1]) end
+  if item[4] ~= '' then redis.call('PUBLISH', item[4], item[5]) end
+end"""
+_COUNT = """
+local totals = {}
+for place, item in ipairs(cmsgpack.unpack(ARGV[1])) do
+  local total = redis.pcall('INCRBY', item[1], item[2])
+  if type(total) ~= 'number' then redis.call('SET', item[1], item[2]); total = item[2] end
+  redis.call('EXPIRE', item[1], ARGV[2])
+  totals[place] = total
+end
+return totals"""
+
+
+def make_client(url: str) -> Redis:
+    """Connects to nothing yet. Raises ValueError for a bad URL."""
+    pool = BlockingConnectionPool.from_url(
+        url, max_connections=16, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None
+    )
+    # An unknown option shows only when a connection is made.
+    pool.make_connection()  # type: ignore[no-untyped-call]
+    return Redis.from_pool(pool)
+
+
+class RedisLink:
+    """Values carry a tag made with the installation's secret, so a changed one reads as missing."""
+
+    def __init__(self, url: str, secret: bytes) -> None:
+        self.client = make_client(url)
+        self._tagger = blake2b(key=secret, digest_size=_TAG_BYTES, person=b"cache")
+        # Two installations may share one Redis.
+        self.prefix = f"manille:{blake2b(key=secret, digest_size=4, person=b'prefix').hexdigest()}:"
+        self._queue: list[tuple[str, bytes, int, str, int]] = []
+        self._flusher: asyncio.Task[None] | None = None
+        self._resting_until = 0.0
+        self._failing = False
+
+    async def get(self, name: str) -> bytes | None:
+        key = self.prefix + name
+        stored = await self._call(READ_SECONDS, self.client.get, key)
+        if not isinstance(stored, bytes):
+            return None
+        value = stored[_TAG_BYTES:]
+        return value if stored[:_TAG_BYTES] == self._tag(key, value) else None
+
+    def put(self, name: str, value: bytes, seconds: int, channel: str = "", news: int = 0) -> None:
+        """Store soon, or delete if `seconds` is 0. Then publish `news` on `channel`, if given."""
+        if len(self._queue) >= MAX_QUEUE:
+            return
+        key = self.prefix + name
+        channel = channel and self.prefix + channel
+        self._queue.append((key, self._tag(key, value) + value, seconds, channel, news))
+        if self._flusher is None:
+            self._flusher = asyncio.create_task(self._flush())
+
+    async def count(self, amounts: dict[str, int], seconds: int) -> list[int] | None:
+        """Add to shared counters, and give their totals."""
+        items = msgspec.msgpack.encode([(self.prefix + name, n) for name, n in amounts.items()])
+        totals: list[int] | None = await self._call(
+            WRITE_SECONDS, self.client.eval, _COUNT, 0, items, seconds
+        )
+        return totals
+
+    async def close(self) -> None:
+        if self._flusher:
+            await self._flusher
+        await self._call(READ_SECONDS, self.client.aclose)
+
+    async def _flush(self) -> None:
+        try:
+            while self._queue:
+                batch, self._queue = self._queue, []
+                await self._call(WRITE_SECONDS, self.client.eval, _STORE, 0, _pack(batch))
+        finally:
+            self._flusher = None
+
+    async def _call(self, seconds: float, command: Callable[..., Any], *args: object) -> Any:
+        if self._failing:
+            if monotonic() < self._resting_until:
+                return None
+            self._resting_until = monotonic() + REST_SECONDS  # one caller finds out
+        try:
+            # The client closes a connection whose call is cancelled, so no reply goes astray.
+            async with asyncio.timeout(seconds):
+                pending: Awaitable[Any] = command(*args)
+                answer = await pending
+        except (RedisError, OSError) as error:
+            if "WRONGTYPE" in str(error):  # garbage under our key, which the next write replaces
+                return None
+            if not self._failing:
+                log.warning("Redis does not answer (%s): playing without it", type(error).__name__)
+            self._failing, self._resting_until = True, monotonic() + REST_SECONDS
+            return None
+        if self._failing:
+            self._failing = False
+            log.info("Redis is back")
+        return answer
+
+    def _tag(self, key: str, value: bytes) -> bytes:
+        tagger = self._tagger.copy()
+        tagger.update(b"%b %b" % (key.encode(), value))
+        return tagger.digest()
+
+
+def _pack(batch: list[tuple[str, bytes, int, str, int]]) -> bytes:
+    return msgspec.msgpack.encode(
+        [
+            (key, _as_str(value), seconds, channel, news)
+            for key, value, seconds, channel, news in batch
+        ]
+    )
+
+
+def _as_str(value: bytes) -> msgspec.Raw:
+    """Redis's MessagePack has no binary type, but its strings hold any bytes."""
+    return msgspec.Raw(b"\xdb%b%b" % (len(value).to_bytes(4, "big"), value))
