@@ -1,0 +1,1 @@
+"""Who is asking: players, tokens, API keys and their limits."""

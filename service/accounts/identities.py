@@ -1,0 +1,137 @@
+"""Who a credential belongs to, and what players are called, cached under a short lease.
+
+A node trusts its cache for LEASE_SECONDS after it last read the list of changes. Whoever revokes,
+renames or erases waits that long before answering, so by then no node uses the old value.
+"""
+
+import asyncio
+from collections.abc import Callable
+from hashlib import sha256
+from time import monotonic
+
+from msgspec import Struct
+
+from manille.domain.refusal import Refusal
+from manille.infra import apps, players
+from manille.infra.database import Database
+from manille.infra.players import StoredPlayer
+from manille.infra.recent import Recent
+from manille.service.ids import is_id
+
+LEASE_SECONDS = 0.5
+TOKEN_PREFIX = "mnl_player_"
+KEY_PREFIX = "mnl_app_"
+_CACHED = 100_000
+
+
+class Caller(Struct, frozen=True, gc=False):
+    """A spectator has nothing. A player's `app` is the one that they belong to."""
+
+    player: str | None = None
+    app: str | None = None
+    credential: str | None = None  # the id of the token or key
+    by_key: bool = False
+
+    @property
+    def is_app(self) -> bool:
+        """The app in its own right, not acting for a player."""
+        return self.by_key and self.player is None
+
+
+SPECTATOR = Caller()
+
+
+def hash_of(credential: bytes) -> bytes:
+    """Credentials are 256 random bits, so a fast hash is enough."""
+    return sha256(credential).digest()
+
+
+def unauthenticated() -> Refusal:
+    return Refusal("unauthenticated", "The token or API key is not valid, or has been revoked")
+
+
+async def outlast_leases() -> None:
+    await asyncio.sleep(LEASE_SECONDS + 0.01)
+
+
+class Identities:
+    def __init__(self, database: Database) -> None:
+        self.generation = 0  # rises whenever something is forgotten
+        self.on_change: Callable[[set[str] | None], None] = lambda subjects: None
+        self._database = database
+        self._callers = Recent[bytes, Caller](_CACHED)
+        self._players = Recent[str, StoredPlayer](_CACHED)
+        self._tick = -1
+        self._lease_ends = 0.0
+        self._renewing: asyncio.Task[None] | None = None
+
+    async def authenticate(self, bearer: bytes, acting_for: str | None) -> Caller:
+        if monotonic() > self._lease_ends:
+            await self._await_lease()
+        hash = hash_of(bearer)
+        caller = self._callers.get(hash) or await self._look_up(bearer, hash)
+        if acting_for is None or acting_for == caller.player:
+            return caller
+        if not caller.by_key:
+            raise Refusal("forbidden", "Only an app's API key can act for another player")
+        player = (await self.players([acting_for])).get(acting_for) if is_id(acting_for) else None
+        if player is None or player.app != caller.app or player.name is None:
+            raise Refusal("forbidden", "Manille-Player must be one of this app's own players")
+        return Caller(player.id, caller.app, caller.credential, by_key=True)
+
+    async def players(self, ids: list[str]) -> dict[str, StoredPlayer]:
+        """Those that exist, erased ones included."""
+        if monotonic() > self._lease_ends:
+            await self._await_lease()
+        found = {id: player for id in ids if (player := self._players.get(id))}
+        if len(found) < len(ids):
+            generation = self.generation
+            missing = [id for id in ids if id not in found]
+            for player in await players.read_players(self._database, missing):
+                found[player.id] = player
+                if generation == self.generation:  # else it may have changed as we read it
+                    self._players.put(player.id, player)
+        return found
+
+    async def renew(self) -> None:
+        """Read the list of changes. Callers who come meanwhile share the one query."""
+        if self._renewing is None or self._renewing.done():
+            self._renewing = asyncio.create_task(self._read_changes())
+        await asyncio.shield(self._renewing)
+
+    async def _await_lease(self) -> None:
+        """Wait for a reading that began recently enough."""
+        asked = monotonic()
+        while self._lease_ends < asked:
+            await self.renew()
+
+    async def _read_changes(self) -> None:
+        began = monotonic()
+        self._tick, subjects = await players.read_changes(self._database, self._tick)
+        if subjects is None:
+            self._callers.clear()
+            self._players.clear()
+        elif subjects:
+            for subject in subjects:
+                self._players.forget(subject)
+            for hash, caller in self._callers.items():
+                if (caller.player or caller.app) in subjects:
+                    self._callers.forget(hash)
+        self._lease_ends = began + LEASE_SECONDS
+        if subjects is None or subjects:
+            self.generation += 1
+            self.on_change(subjects)
+
+    async def _look_up(self, bearer: bytes, hash: bytes) -> Caller:
+        generation = self.generation
+        if bearer.startswith(KEY_PREFIX.encode()):
+            row = await apps.find_key(self._database, hash)
+            caller = Caller(None, row[1], row[0], by_key=True) if row else None
+        else:
+            row = await players.find_token(self._database, hash)
+            caller = Caller(row[1], row[2], row[0]) if row else None
+        if caller is None:
+            raise unauthenticated()
+        if generation == self.generation:
+            self._callers.put(hash, caller)
+        return caller

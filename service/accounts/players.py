@@ -1,0 +1,145 @@
+"""Signing up, renaming and erasing players, and their tokens."""
+
+from dataclasses import dataclass
+
+from manille.domain.refusal import Refusal
+from manille.domain.times import format_time
+from manille.infra import listings, players
+from manille.infra.database import Database, Transaction
+from manille.infra.players import StoredPlayer
+from manille.service.accounts import tokens
+from manille.service.accounts.identities import Caller, Identities, outlast_leases
+from manille.service.accounts.limits import Limits
+from manille.service.accounts.shapes import (
+    NewPlayer,
+    NewToken,
+    Player,
+    PlayerPage,
+    PlayersQuery,
+    SignUp,
+    Token,
+    TokenList,
+    shown,
+)
+from manille.service.clock import now_ms
+from manille.service.cursors import NEWEST, BigInt, cut_page, read_cursor
+from manille.service.games.tables import Tables
+from manille.service.ids import Id, new_id
+from manille.service.retries import Once, Outcome, run_once
+
+# Longer than any request that was let in before an erasure can still take a seat.
+_STRAGGLERS_MS = 30_000
+
+
+def _no_such_player() -> Refusal:
+    return Refusal("not_found", "There is no such player")
+
+
+@dataclass
+class Players:
+    database: Database
+    identities: Identities
+    limits: Limits
+    tables: Tables
+    open_signup: bool
+
+    async def sign_up(
+        self, caller: Caller, address: str, wish: SignUp, once: Once | None, seed: bytes
+    ) -> NewPlayer:
+        app = caller.app if caller.by_key else None
+        if not app:
+            if not self.open_signup:
+                raise Refusal("forbidden", "Sign-up is closed: players are made by their app")
+            if wish.external_id is not None:
+                raise Refusal("forbidden", "Only an app can give a player an external_id")
+            self.limits.admit_signup(address)
+
+        async def work(tx: Transaction) -> Outcome:
+            player = StoredPlayer(new_id(), app, wish.external_id, wish.name, now_ms())
+            while not await players.insert_player(tx, player):
+                known = await players.find_external(tx, app or "", wish.external_id or "")
+                if known and await players.lock_player(tx, known[0].id):
+                    player = known[0]
+                    break
+            token_id = await tokens.mint(tx, player.id, seed)
+            return Outcome(f"{player.id} {token_id}", version=int(player.name != wish.name))
+
+        outcome = await run_once(self.database, once, work)
+        player_id, token_id = outcome.answer.split()
+        token, name = await tokens.reveal(self.database, seed, token_id), wish.name
+        if outcome.version:  # a player whom the app already had keeps their name
+            name = shown(await self.find(caller, player_id)).name
+        return NewPlayer(player_id, name, token, token_id, wish.external_id)
+
+    async def find(self, caller: Caller, player_id: str, *, erased: bool = False) -> StoredPlayer:
+        """A player for themselves, also as `me`, or for their app."""
+        if player_id == "me" and caller.player:
+            player_id = caller.player
+        if caller.player and player_id != caller.player:
+            raise Refusal("forbidden", "Only that player or their app may do this")
+        player = (await self.identities.players([player_id])).get(player_id)
+        if player is None or player.app != caller.app or (player.name is None and not erased):
+            raise _no_such_player()
+        return player
+
+    async def of_app(self, app: str, query: PlayersQuery) -> PlayerPage:
+        if query.external_id is not None:
+            found = await players.find_external(self.database, app, query.external_id)
+        else:
+            before = read_cursor(query.cursor, tuple[BigInt, Id], (NEWEST, ""))
+            found = await players.list_players(self.database, app, before, query.limit + 1)
+        page, cursor = cut_page(found, query.limit, lambda player: (player.created_at, player.id))
+        return PlayerPage([shown(player) for player in page], cursor)
+
+    async def rename(self, caller: Caller, player_id: str, name: str, once: Once | None) -> Player:
+        player = await self.find(caller, player_id)
+
+        async def work(tx: Transaction) -> Outcome:
+            await players.rename(tx, player.id, name)
+            return Outcome("")
+
+        await run_once(self.database, once, work)
+        await outlast_leases()
+        return Player(player.id, name, player.external_id, format_time(player.created_at))
+
+    async def erase(self, caller: Caller, player_id: str) -> None:
+        player = await self.find(caller, player_id, erased=True)
+        async with self.database.transaction() as tx:
+            await players.erase(tx, player.id, now_ms())
+        await outlast_leases()
+        await self._give_up_seats(player.id)
+
+    async def finish_erasures(self) -> None:
+        """Look once more for seats, in case the node died or a request was still under way."""
+        for player_id in await players.read_leaving(self.database, now_ms() - _STRAGGLERS_MS):
+            await self._give_up_seats(player_id)
+            await players.mark_gone(self.database, player_id)
+
+    async def mint_token(
+        self, caller: Caller, player_id: str, once: Once | None, seed: bytes
+    ) -> NewToken:
+        player = await self.find(caller, player_id)
+
+        async def work(tx: Transaction) -> Outcome:
+            if not await players.lock_player(tx, player.id):
+                raise _no_such_player()
+            return Outcome(await tokens.mint(tx, player.id, seed))
+
+        token_id = (await run_once(self.database, once, work)).answer
+        return NewToken(token_id, await tokens.reveal(self.database, seed, token_id))
+
+    async def list_tokens(self, caller: Caller, player_id: str) -> TokenList:
+        player = await self.find(caller, player_id)
+        rows = await players.list_tokens(self.database, player.id)
+        return TokenList([Token(id, format_time(at), id == caller.credential) for id, at in rows])
+
+    async def revoke_token(self, caller: Caller, player_id: str, token_id: str) -> None:
+        player = await self.find(caller, player_id)
+        async with self.database.transaction() as tx:
+            if not await players.delete_tokens(tx, player.id, [token_id]):
+                raise Refusal("not_found", "This player has no such token")
+        await outlast_leases()
+
+    async def _give_up_seats(self, player_id: str) -> None:
+        for game_id in await listings.seated_in(self.database, player_id):
+            await self.tables.vacate(game_id, player_id)

@@ -1,0 +1,57 @@
+"""Minting tokens, so that a retry gets the same one although only its hash is stored."""
+
+import hmac
+import secrets
+from base64 import urlsafe_b64encode
+
+from manille.domain.refusal import Refusal
+from manille.infra import players
+from manille.infra.database import Sql, Transaction
+from manille.service.accounts.identities import TOKEN_PREFIX, hash_of
+from manille.service.clock import now_ms
+from manille.service.ids import new_id
+
+MAX_TOKENS = 50
+STRONG_KEY_LENGTH = 32
+STRONG_KEY_VARIETY = 8
+
+
+def seed_for(bearer: bytes | None, key: bytes | None) -> bytes:
+    """What a token is derived from: something that only this caller can send again.
+
+    With credentials, that is the bearer. Without, it is the idempotency key alone, so a key that
+    could be guessed is not used, and its repeat cannot make the token.
+    """
+    if key and bearer:
+        return b"%b %b" % (bearer, key)
+    if key and len(key) >= STRONG_KEY_LENGTH and len(set(key)) >= STRONG_KEY_VARIETY:
+        return key
+    return secrets.token_bytes(32)
+
+
+def token_from(seed: bytes, token_id: str) -> str:
+    digest = hmac.digest(seed, token_id.encode(), "sha256")
+    return TOKEN_PREFIX + urlsafe_b64encode(digest).decode().rstrip("=")
+
+
+async def mint(tx: Transaction, player_id: str, seed: bytes) -> str:
+    """Gives the new token's id. Past MAX_TOKENS, the oldest is revoked."""
+    surplus = [id for id, _ in (await players.list_tokens(tx, player_id))[MAX_TOKENS - 1 :]]
+    if surplus:
+        await players.delete_tokens(tx, player_id, surplus)
+    token_id = new_id()
+    hash = hash_of(token_from(seed, token_id).encode())
+    await players.insert_token(tx, token_id, player_id, hash, now_ms())
+    return token_id
+
+
+async def reveal(sql: Sql, seed: bytes, token_id: str) -> str:
+    """The token itself, if this seed made it and it still works."""
+    token = token_from(seed, token_id)
+    if not await players.find_token(sql, hash_of(token.encode())):
+        raise Refusal(
+            "forbidden",
+            "This request already succeeded, but its token cannot be shown again: it is revoked, "
+            "or the Idempotency-Key could be guessed. Ask anew, with a random UUID as the key",
+        )
+    return token

@@ -1,0 +1,1 @@
+"""Telling an app's backend: the feed and webhooks."""

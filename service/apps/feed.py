@@ -1,0 +1,40 @@
+"""One resumable feed of all the events of an app's games."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from manille.infra.database import Database
+from manille.infra.feed import START, read_feed
+from manille.service.cursors import BigInt, Cursor, read_cursor, write_cursor
+from manille.service.history.shapes import Entry
+
+_Int = Annotated[int, Meta(ge=-1, le=2**31 - 1)]
+
+
+class FeedQuery(Struct, forbid_unknown_fields=True):
+    cursor: Cursor | None = None
+    limit: Annotated[int, Meta(ge=1, le=1000, description="The most entries to give.")] = 100
+
+
+class FeedItem(Struct):
+    """An entry, and the game that it belongs to."""
+
+    game: str
+    entry: Entry
+
+
+class FeedPage(Struct):
+    """Entries, in order within each game. Keep `next`, and ask with it again: it skips nothing."""
+
+    items: list[FeedItem]
+    next: str
+
+
+async def feed_page(database: Database, app: str, query: FeedQuery) -> bytes:
+    after = read_cursor(query.cursor, tuple[_Int, BigInt, BigInt, _Int], START)
+    found = await read_feed(database, app, after, query.limit)
+    items = [{"game": game_id, "entry": Raw(entry.json())} for _, game_id, entry in found]
+    cursor = write_cursor(found[-1][0] if found else after)
+    return msgspec.json.encode({"items": items, "next": cursor})

@@ -1,0 +1,78 @@
+"""What an append has to tell the game's app. A notice holds no card and no name."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from manille.domain.chain import Stream
+from manille.domain.events import BotTookOver, DealScored, Dealt, EndReason, Event, Looked
+from manille.domain.seats import ByTeam, Seat, Team
+from manille.domain.times import format_time
+from manille.infra.appends import FEED, NOTICES, Rows
+from manille.service.games.timing import deadline
+
+NoticeType = Literal["game.your_turn", "game.started", "game.deal_scored", "game.ended"]
+
+
+class NoticeData(Struct, kw_only=True, omit_defaults=True):
+    """The game as it stood. `players` are those seated; the rest is given where it applies."""
+
+    game: str
+    version: int
+    players: dict[Seat, str]
+    score: ByTeam
+    player: str | None = None
+    seat: Seat | None = None
+    deadline: str | None = None
+    deal: int | None = None
+    awarded: ByTeam | None = None
+    winner: Team | None = None
+    reason: EndReason | None = None
+
+
+class Notice(Struct):
+    """The body of a webhook delivery."""
+
+    type: NoticeType
+    timestamp: str
+    data: NoticeData
+
+
+def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
+    app, last = after.game.created.app, after.version
+    at = format_time(after.at)
+    return {
+        FEED: [(key, version, app) for version in range(last - len(events) + 1, last + 1)],
+        NOTICES: [
+            (
+                key,
+                app,
+                f"{after.id}_{last}_{kind.removeprefix('game.')}",
+                kind,
+                msgspec.json.encode(Notice(kind, at, data)).decode(),
+                after.at,
+            )
+            for kind, data in _notices(after, events)
+        ],
+    }
+
+
+def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeType, NoticeData]]:
+    game, replace = after.game, msgspec.structs.replace
+    if game.created.origin != "played":
+        return
+    players = {seat: who.player for seat, who in game.seats.items() if who.player}
+    data = NoticeData(game=after.id, version=game.version, players=players, score=game.score)
+    for event in events:
+        if isinstance(event, Dealt) and event.deal == 1:
+            yield "game.started", data
+        elif isinstance(event, DealScored):
+            yield "game.deal_scored", replace(data, deal=event.deal, awarded=event.awarded)
+    if game.ended:
+        yield "game.ended", replace(data, winner=game.ended.winner, reason=game.ended.reason)
+    elif game.turn in players and not isinstance(events[-1], (Looked, BotTookOver)):
+        due = deadline(after)
+        turn = replace(data, player=players[game.turn], seat=game.turn, deal=game.deals_dealt)
+        yield "game.your_turn", replace(turn, deadline=format_time(due) if due else None)

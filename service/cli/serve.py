@@ -1,0 +1,91 @@
+"""manille serve"""
+
+import logging
+import os
+import resource
+import signal
+import socket
+import tempfile
+from contextlib import ExitStack, suppress
+
+import click
+import uvicorn
+
+from manille.infra.database import Database
+from manille.infra.signing import load_signer
+from manille.service.cli.database import CannotStart, configured, with_database
+from manille.service.logs import flush_logs, start_logging
+from manille.service.metrics import FOLDER_VARIABLE
+from manille.service.settings import likely_typos
+
+log = logging.getLogger("manille")
+
+DRAIN_SECONDS = 4
+KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual 60, so that the proxy closes first
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--workers", default=1, show_default=True, type=click.IntRange(1, 256))
+def serve(host: str, port: int, workers: int) -> None:
+    """Create or migrate the schema, then serve the API and the web table."""
+    settings = configured()
+    start_logging()
+    # Whatever can stop the start is tried here, where it can be said in one line.
+    _check_address(host, port)
+
+    async def check_signing_key(_: Database) -> None:
+        try:
+            load_signer(settings.signing_key)
+        except ValueError as error:
+            raise CannotStart(str(error)) from None
+
+    with_database(check_signing_key)
+    for typo in likely_typos(os.environ):
+        log.warning(typo)
+    _allow_many_connections()
+    # uvicorn raises the signal again once it has drained. A drained server ends with 0.
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    with ExitStack() as stack:
+        stack.callback(flush_logs)
+        if workers > 1:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="manille-metrics-"))
+            os.environ[FOLDER_VARIABLE] = folder
+        log.info("Manille is at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+        uvicorn.run(
+            "manille.service.app:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            http="manille.service.http.protocol:Protocol",
+            ws="none",
+            lifespan="on",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=bool(settings.trusted_proxies),
+            forwarded_allow_ips=list(settings.trusted_proxies),
+            backlog=4096,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=DRAIN_SECONDS,
+        )
+
+
+def _check_address(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.socket(family) as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((host, port))
+    except (OSError, TypeError) as error:
+        reason = getattr(error, "strerror", error)
+        raise CannotStart(f"Cannot listen on {host}:{port}: {reason}") from None
+
+
+def _allow_many_connections() -> None:
+    """Each stream is an open file, and the usual soft limit is 1,024."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

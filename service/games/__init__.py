@@ -1,0 +1,1 @@
+"""Playing: loading a game, changing it, and the server's own turns."""

@@ -1,0 +1,32 @@
+"""Who may see a game, and who may run its table."""
+
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.seats import Seat
+from manille.service.accounts.identities import Caller
+
+
+def no_such_game() -> Refusal:
+    return Refusal("not_found", "There is no such game")
+
+
+def is_host(game: Game, caller: Caller) -> bool:
+    """The creator, or their app."""
+    if caller.is_app:
+        return caller.app == game.created.app
+    return caller.player is not None and caller.player == game.created.creator
+
+
+def check_visible(game: Game, caller: Caller) -> None:
+    created = game.created
+    if created.visibility != "private" or caller.player in created.invited:
+        return
+    if not is_host(game, caller):
+        raise no_such_game()
+
+
+def own_seat(game: Game, caller: Caller) -> Seat:
+    check_visible(game, caller)
+    if seat := game.seat_of(caller.player):
+        return seat
+    raise Refusal("not_seated", "You have no seat in this game")

@@ -1,0 +1,125 @@
+"""The rows that list games and count towards statistics. They follow from the events alone."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from manille.domain.chain import Stream
+from manille.domain.events import (
+    BotTookOver,
+    DealScored,
+    EndReason,
+    Event,
+    Move,
+    Origin,
+    SeatLeft,
+    Visibility,
+)
+from manille.domain.game import Game, ScoredDeal, Status
+from manille.domain.rules import Rules
+from manille.domain.seats import LEFT, OTHER_TEAM, PARTNER, TEAM, ByTeam, Seat, Team
+from manille.domain.times import format_time
+from manille.domain.view import Seats, seats_of
+from manille.infra.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
+
+
+class GameSummary(Struct, kw_only=True):
+    """A game in a list. `you` is the listed player's seat; only their tables give `your_turn`."""
+
+    id: str
+    status: Status
+    created_at: str
+    ended_at: str | None
+    visibility: Visibility
+    origin: Origin
+    prepared: int
+    creator: str | None
+    rematch_of: str | None
+    turn_seconds: int | None
+    rules: Rules
+    seats: Seats
+    score: ByTeam
+    winner: Team | None
+    end_reason: EndReason | None
+    you: Seat | None = None
+    your_turn: bool = False
+
+
+def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> Rows:
+    """The rows to write when `events` take a game from `before` to `after`.
+
+    `events` are one append's, or any run that scores at most one deal.
+    """
+    game, rows = after.game, Rows()
+    if len(events) == 1 and isinstance(events[0], Move):
+        return rows
+    rows[LISTINGS] = [_listing(key, after)]
+    if game.last_deal and any(isinstance(event, DealScored) for event in events):
+        rows[DEAL_RESULTS] = [_deal_result(key, game.last_deal)]
+    if game.seats != before.seats or game.status != before.status or not before.version:
+        leavers = [
+            before.seats[event.seat].player
+            for event in events
+            if isinstance(event, (SeatLeft, BotTookOver)) and event.seat in before.seats
+        ]
+        rows[PARTICIPANTS] = _participants(key, after, leavers)
+    return rows
+
+
+def _listing(key: int, stream: Stream) -> tuple[object, ...]:
+    game = stream.game
+    created, ended, waiting = game.created, game.ended, game.status == "waiting"
+    summary = GameSummary(
+        id=stream.id,
+        status=game.status,
+        created_at=format_time(stream.created_at),
+        ended_at=format_time(stream.at) if ended else None,
+        visibility=created.visibility,
+        origin=created.origin,
+        prepared=created.prepared,
+        creator=created.creator,
+        rematch_of=created.rematch_of,
+        turn_seconds=created.turn_seconds,
+        rules=created.rules,
+        seats=seats_of(game, {}),
+        score=game.score,
+        winner=ended.winner if ended else None,
+        end_reason=ended.reason if ended else None,
+    )
+    in_lobby = waiting and created.visibility == "public"
+    opened_by = (created.creator or created.app) if waiting else None
+    return key, stream.created_at, in_lobby, opened_by, msgspec.json.encode(summary).decode()
+
+
+def _participants(
+    key: int, stream: Stream, leavers: Iterable[str | None]
+) -> list[tuple[object, ...]]:
+    game = stream.game
+    created, nobody = game.created, (None,) * 5
+    expected = [created.creator, *created.invited, *(created.reserved or {}).values()]
+    standings: dict[str | None, tuple[object, ...]] = dict.fromkeys(leavers, ("gone", *nobody))
+    standings |= dict.fromkeys(
+        expected, ("invited" if game.status == "waiting" else "gone", *nobody)
+    )
+    sitting = {seat: occupant.player for seat, occupant in game.seats.items()}
+    for seat, player in sitting.items():
+        others = [sitting.get(other) for other in (PARTNER[seat], LEFT[seat], PARTNER[LEFT[seat]])]
+        standings[player] = (game.status, seat, *others, _result(game, seat))
+    return [(key, player, stream.created_at, *rest) for player, rest in standings.items() if player]
+
+
+def _result(game: Game, seat: Seat) -> str | None:
+    """Only for games that count in statistics."""
+    if not game.ended or game.status != "finished" or game.created.prepared:
+        return None
+    if game.ended.winner is None:
+        return "drawn"
+    return "won" if game.ended.winner == TEAM[seat] else "lost"
+
+
+def _deal_result(key: int, deal: ScoredDeal) -> tuple[object, ...]:
+    team, calls = TEAM[deal.dealer], deal.calls
+    balance = deal.awarded.of(team) - deal.awarded.of(OTHER_TEAM[team])
+    called = (calls.trump, calls.blind, calls.tapped_by, calls.double_tapped_by)
+    return key, deal.deal, deal.dealer, *called, deal.points.of(team), balance

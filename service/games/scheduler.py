@@ -1,0 +1,138 @@
+"""The server's own turns: bots, clocks, matched seats and abandonment.
+
+The work is in the database, as each game's `wake_at`. It is done exactly once because each change
+is made only at the version for which it was worked out.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from time import monotonic
+
+from prometheus_client import Counter
+
+from manille import bots
+from manille.domain import table
+from manille.domain.actions import Action
+from manille.domain.chain import Entry, Stream
+from manille.domain.decide import decide
+from manille.domain.events import Event
+from manille.domain.evolve import replay
+from manille.domain.game import Game
+from manille.domain.seats import SEATS, BotLevel
+from manille.domain.view import view
+from manille.infra.database import Database
+from manille.infra.event_store import claim_due, read_entries, set_wake
+from manille.service.accounts.identities import Identities
+from manille.service.background import Background, guarded
+from manille.service.clock import now_ms
+from manille.service.games.states import States
+from manille.service.games.tables import STAND_IN
+from manille.service.games.timing import bot_on_turn, next_duty
+from manille.service.games.writer import Judge, Writer
+from manille.service.metrics import MOVES
+from manille.service.settings import Settings
+from manille.service.thinkers import Thinkers
+
+POLL_SECONDS = 0.2
+_CLAIM_MS = 3000
+_CLAIMED_AT_ONCE = 64
+_LONGEST_DEAL = 50  # events: the deal, the calls, the cards, and bots taking over
+_THINKING_SHARE = 0.85  # of the pace, so that a search is over before the move is due
+_BY_BOTS, _BY_CLOCKS = MOVES.labels("bot"), MOVES.labels("clock")
+
+
+@dataclass
+class Scheduler:
+    database: Database
+    identities: Identities
+    states: States
+    writer: Writer
+    thinkers: Thinkers
+    background: Background
+    settings: Settings
+    _playing: set[tuple[str, int]] = field(default_factory=set)
+
+    def notice(self, stream: Stream, entries: Sequence[Entry] = ()) -> None:
+        """Start on a bot's turn, if the game is at one."""
+        game = stream.game
+        if not game.deal and any(who.bot == "expert" for who in game.seats.values()):
+            self.thinkers.warm()
+        if (level := bot_on_turn(game)) and (stream.id, game.version) not in self._playing:
+            self._playing.add((stream.id, game.version))
+            self.background.start(self._play_bot(stream, level))
+
+    async def attend_due(self) -> None:
+        while True:
+            now = now_ms()
+            due = await claim_due(self.database, now, now + _CLAIM_MS, _CLAIMED_AT_ONCE)
+            await asyncio.gather(*[guarded(self._attend(game_id)) for game_id in due])
+            if len(due) < _CLAIMED_AT_ONCE:
+                return
+
+    async def _attend(self, game_id: str) -> None:
+        stream = await self.states.current(game_id)
+        when, duty = next_duty(stream, self.settings) or (None, None)
+        if when is None or when > now_ms():
+            await set_wake(self.database, stream, when)
+        elif duty == "bot_move":
+            self.notice(stream)
+        elif duty == "clock_move":
+            await self._move(stream, await self._think(stream, STAND_IN), auto=True)
+        elif duty == "seat_matched":
+            await self._seat_matched(stream)
+        else:
+            await self._change_at(stream, table.abandon)
+
+    async def _play_bot(self, stream: Stream, level: BotLevel) -> None:
+        # The move shows at the set pace however long the thinking took, or a quick one would
+        # tell the table that the card was forced.
+        shows_at = monotonic() + self.settings.bot_pace
+        try:
+            action = await self._think(stream, level, shows_at)
+            await asyncio.sleep(shows_at - monotonic())
+            await self._move(stream, action, auto=False)
+        finally:
+            self._playing.discard((stream.id, stream.version))
+
+    async def _think(self, stream: Stream, level: BotLevel, shows_at: float = 0) -> Action:
+        version, pace = stream.version, self.settings.bot_pace
+        entries = await read_entries(self.database, stream.id, version - _LONGEST_DEAL, version)
+        events = [entry.public_event() for entry in entries]
+        seen, seed = view(stream.game, stream.game.turn), secrets.randbits(63)
+        if level != "expert":
+            return bots.choose(level, seen, events, seed)
+        seconds = max(shows_at - monotonic(), 0) * _THINKING_SHARE if pace else None
+        return await self.thinkers.choose(seen, events, seed, seconds)
+
+    async def _move(self, stream: Stream, action: Action, *, auto: bool) -> None:
+        assert stream.game.turn
+        judge = partial(decide, seat=stream.game.turn, action=action, auto=auto)
+        await self._change_at(stream, judge, _BY_CLOCKS if auto else _BY_BOTS)
+
+    async def _seat_matched(self, stream: Stream) -> None:
+        """Those who have not come to cut sit down without a cut."""
+        reserved = stream.game.created.reserved or {}
+        known = await self.identities.players(list(reserved.values()))
+        present = {id for id, player in known.items() if player.name is not None}
+
+        def judge(game: Game) -> list[Event]:
+            events: list[Event] = []
+            for seat in [seat for seat in SEATS if seat not in game.seats]:
+                player = reserved.get(seat) if reserved.get(seat) in present else None
+                bot = None if player else STAND_IN
+                events += table.take_seat(replay(events, game), seat, player=player, bot=bot)
+            return events
+
+        await self._change_at(stream, judge)
+
+    async def _change_at(
+        self, stream: Stream, judge: Judge, counter: Counter | None = None
+    ) -> None:
+        await self.writer.change(
+            stream.id,
+            lambda game: judge(game) if game == stream.game else [],
+            counter=counter,
+        )

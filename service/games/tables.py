@@ -1,0 +1,197 @@
+"""Laying a table, and who sits at it."""
+
+import asyncio
+import hmac
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from manille.bots import INSTALL_HINT, solver_installed
+from manille.domain import table
+from manille.domain.chain import Stream
+from manille.domain.events import Event, GameCreated, SeatTaken
+from manille.domain.game import Game
+from manille.domain.notation import read_notation
+from manille.domain.refusal import Refusal
+from manille.domain.rules import Rules
+from manille.domain.seats import LEFT, BotLevel, Seat
+from manille.infra import listings, players
+from manille.infra.database import Database, Transaction
+from manille.infra.event_store import key_of, read_versions
+from manille.service.accounts.identities import Caller, Identities, unauthenticated
+from manille.service.accounts.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
+from manille.service.games.access import check_visible, is_host, own_seat
+from manille.service.games.shapes import NewGame, SeatRequest, resolve
+from manille.service.games.states import States
+from manille.service.games.timing import is_matched
+from manille.service.games.writer import Writer, Written
+from manille.service.ids import id_from, new_id
+from manille.service.retries import Once, Outcome, run_once
+
+STAND_IN: BotLevel = "club"
+
+
+def _fresh_secrets() -> dict[str, Any]:
+    """Each game's secret comes from the operating system, and from nothing else."""
+    return {"secret": secrets.token_hex(32), "salt": secrets.token_hex(32)}
+
+
+def lay_table(rules: Rules, **options: Any) -> GameCreated:
+    return table.create_game(rules, **_fresh_secrets(), **options)
+
+
+def check_solver() -> None:
+    if not solver_installed():
+        raise Refusal("invalid_request", INSTALL_HINT)
+
+
+@dataclass
+class Tables:
+    database: Database
+    identities: Identities
+    limits: Limits
+    states: States
+    writer: Writer
+
+    async def create(self, caller: Caller, wish: NewGame, once: Once | None) -> Stream:
+        created = lay_table(
+            resolve(wish.rules),
+            first_dealer=wish.first_dealer,
+            deals=[deal.hands() for deal in wish.deals],
+            visibility=wish.visibility,
+            creator=caller.player,
+            app=caller.app,
+            turn_seconds=wish.turn_seconds,
+            invited=wish.invited,
+        )
+        # Only ids go into an event: text could never be erased from the chain.
+        known = await self.identities.players(list(created.invited))
+        for place, player in enumerate(wish.invited):
+            if player not in known:
+                raise Refusal("invalid_request", f"invited[{place}] is not a player's id")
+        return await self._open(caller, new_id(), [created], once)
+
+    async def rematch(self, caller: Caller, game_id: str, once: Once | None) -> Stream:
+        """The same table again. Whoever asks, it is the same new game."""
+        game = (await self.states.current(game_id)).game
+        own_seat(game, caller)
+        if not game.ended:
+            raise Refusal("wrong_phase", "A rematch has to wait until this game is over")
+        if not game.deals_dealt:
+            raise Refusal("game_not_started", "This game never started, so it has no rematch")
+        old = game.created
+        reserved = {seat: who.player for seat, who in game.seats.items() if who.player}
+        created = lay_table(
+            old.rules,
+            first_dealer=LEFT[old.first_dealer],
+            visibility="private" if old.visibility == "private" else "unlisted",
+            creator=caller.player,
+            app=old.app,
+            turn_seconds=old.turn_seconds,
+            invited=list(reserved.values()),
+            reserved=reserved,
+            rematch_of=game_id,
+        )
+        bots = [SeatTaken(seat, bot=who.bot) for seat, who in game.seats.items() if who.bot]
+        next_id = id_from(
+            hmac.digest(self.database.secret, f"rematch {game_id}".encode(), "sha256")
+        )
+        return await self._open(caller, next_id, [created, *bots], once)
+
+    async def type_in(self, caller: Caller, notation: bytes, once: Once | None) -> Stream:
+        self.limits.admit_typed_game(caller)
+        typed = await asyncio.to_thread(
+            read_notation, notation, **_fresh_secrets(), creator=caller.player, app=caller.app
+        )
+        return await self._open(caller, new_id(), typed.events, once, typed.names)
+
+    async def _open(
+        self,
+        caller: Caller,
+        game_id: str,
+        events: Sequence[Event],
+        once: Once | None,
+        guests: Mapping[Seat, str] | None = None,
+    ) -> Stream:
+        """Store a new game, unless it is there already."""
+        written: Written | None = None
+
+        async def work(tx: Transaction) -> Outcome:
+            nonlocal written
+            if caller.player and not await players.lock_player(tx, caller.player):
+                raise unauthenticated()
+            opened = await listings.count_open_tables(tx, caller.player or caller.app or "")
+            written = await self.writer.open(tx, game_id, events, guests)
+            if written is None:
+                [(_, version)] = await read_versions(tx, [key_of(game_id)])
+                return Outcome(game_id, version)
+            if not written.stream.game.ended:
+                most = OPEN_TABLES_FOR_A_PLAYER if caller.player else OPEN_TABLES_FOR_AN_APP
+                self.limits.cap(opened, most, "tables that wait for players")
+            return Outcome(game_id, written.stream.version)
+
+        outcome = await run_once(self.database, once, work)
+        if written is None:
+            return await self.states.at(outcome.answer, outcome.version)
+        self.writer.announce(written)
+        return written.stream
+
+    async def sit(
+        self, caller: Caller, game_id: str, seat: Seat, wish: SeatRequest, once: Once | None
+    ) -> Stream:
+        if wish.bot == "expert":
+            check_solver()
+
+        def admit(game: Game) -> None:
+            check_visible(game, caller)
+            if wish.bot and not is_host(game, caller):
+                raise Refusal("forbidden", "Only the game's creator can seat a bot")
+            if not wish.bot and not caller.player:
+                raise Refusal("forbidden", "An app cannot sit: name a player in Manille-Player")
+
+        if wish.bot:
+            judge = partial(table.take_seat, seat=seat, bot=wish.bot)
+        else:
+            cut = wish.cut.lower() if wish.cut else None
+            judge = partial(table.take_seat, seat=seat, player=caller.player, cut=cut)
+        return await self.writer.change(game_id, judge, admit, once)
+
+    async def leave(self, caller: Caller, game_id: str, seat: Seat) -> Stream:
+        """A player frees their own seat, and the creator a bot's."""
+
+        def judge(game: Game) -> list[Event]:
+            occupant = game.seats.get(seat)
+            if occupant and occupant.bot:
+                if not is_host(game, caller):
+                    raise Refusal("forbidden", "Only the game's creator can send a bot away")
+            elif own_seat(game, caller) != seat:
+                raise Refusal("forbidden", "You can leave only your own seat")
+            events = table.leave_seat(game, seat)
+            if is_matched(game):
+                raise Refusal("forbidden", "A matched table starts by itself: concede once it has")
+            return events
+
+        return await self.writer.change(game_id, judge, partial(check_visible, caller=caller))
+
+    async def cancel(self, caller: Caller, game_id: str, once: Once | None) -> Stream:
+        def admit(game: Game) -> None:
+            check_visible(game, caller)
+            if not is_host(game, caller):
+                raise Refusal("forbidden", "Only the game's creator can cancel it")
+
+        return await self.writer.change(game_id, table.cancel, admit, once)
+
+    async def vacate(self, game_id: str, player_id: str) -> None:
+        """For a player who is gone for good."""
+
+        def judge(game: Game) -> list[Event]:
+            seat = game.seat_of(player_id)
+            if seat is None or game.ended:
+                return []
+            if game.status == "waiting":
+                return table.leave_seat(game, seat)
+            return table.hand_over(game, seat, STAND_IN)
+
+        await self.writer.change(game_id, judge)

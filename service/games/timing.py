@@ -1,0 +1,54 @@
+"""When the server has to act by itself. All of it follows from a game's events."""
+
+from typing import Literal
+
+from manille.domain.chain import Stream
+from manille.domain.game import Calling, ChoosingTrump, Game
+from manille.domain.seats import BotLevel
+from manille.service.settings import Settings
+
+GRACE_MS = 5000  # to read a deal's result, on top of the next deal's first turn
+CLOCKED_IDLE_TURNS = 12
+CLOCKED_IDLE_MS = 10 * 60_000
+# The node that hands a bot its turn also plays it. Any other takes over after this long.
+BOT_TAKEOVER_MS = 2000
+
+Duty = Literal["bot_move", "clock_move", "seat_matched", "abandon"]
+
+
+def bot_on_turn(game: Game) -> BotLevel | None:
+    return game.seats[game.deal.phase.turn].bot if game.deal else None
+
+
+def is_matched(game: Game) -> bool:
+    return game.created.reserved is not None and game.created.rematch_of is None
+
+
+def deadline(stream: Stream) -> int | None:
+    game = stream.game
+    if not game.created.turn_seconds or not game.deal:
+        return None
+    just_dealt = isinstance(game.deal.phase, Calling if game.rules.blind else ChoosingTrump)
+    grace = GRACE_MS if just_dealt and game.last_deal else 0
+    return stream.at + game.created.turn_seconds * 1000 + grace
+
+
+def next_duty(stream: Stream, settings: Settings) -> tuple[int, Duty] | None:
+    """What the server must do if nobody else moves, and when."""
+    game = stream.game
+    if game.ended:
+        return None
+    if not game.deal:
+        if is_matched(game):
+            return stream.created_at + int(settings.cut_seconds * 1000), "seat_matched"
+        return stream.attended_at + int(settings.abandon_table_after * 1000), "abandon"
+    if bot_on_turn(game):
+        return stream.at + int(settings.bot_pace * 1000) + BOT_TAKEOVER_MS, "bot_move"
+    idle = int(settings.abandon_game_after * 1000)
+    due = deadline(stream)
+    if due is None:
+        return stream.attended_at + idle, "abandon"
+    # Clocks keep a game moving, so it is sooner clear that everyone has left.
+    turns = CLOCKED_IDLE_TURNS * 1000 * (game.created.turn_seconds or 0)
+    given_up = stream.attended_at + max(min(idle, CLOCKED_IDLE_MS), turns)
+    return (due, "clock_move") if due < given_up else (given_up, "abandon")

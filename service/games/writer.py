@@ -1,0 +1,152 @@
+"""The write path: current state, decide, append, then cache and publish."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from time import monotonic
+
+from msgspec import Struct
+from prometheus_client import Counter
+
+from manille.domain.chain import Entry, Stream, extend, new_stream
+from manille.domain.events import Event
+from manille.domain.game import Game
+from manille.domain.record import signed_message
+from manille.domain.refusal import Refusal
+from manille.domain.seats import Seat
+from manille.infra.appends import GUESTS, IDEMPOTENCY, SIGNATURES, Append, Rows
+from manille.infra.batcher import Batcher
+from manille.infra.database import Database, Transaction, Unavailable
+from manille.infra.event_store import append_of, insert_head, key_of
+from manille.infra.idempotency import minute_of
+from manille.infra.signing import Signer
+from manille.service.apps.notices import rows_for_app
+from manille.service.clock import now_ms
+from manille.service.games.projections import project
+from manille.service.games.states import States
+from manille.service.games.timing import next_duty
+from manille.service.metrics import CONFLICTS
+from manille.service.retries import Once, first_outcome
+from manille.service.settings import Settings
+
+Judge = Callable[[Game], Sequence[Event]]
+Admit = Callable[[Game], object]
+
+
+class Written(Struct, gc=False):
+    """A game after some new entries."""
+
+    stream: Stream
+    entries: list[Entry]
+
+
+def _anyone(game: Game) -> None:
+    """The server's own changes need no admission."""
+
+
+class Writer:
+    def __init__(
+        self, database: Database, states: States, signer: Signer, settings: Settings
+    ) -> None:
+        self.on_commit: list[Callable[[Stream, list[Entry]], None]] = []
+        self._database = database
+        self._batcher = Batcher(database)
+        self._states = states
+        self._signer = signer
+        self._settings = settings
+
+    async def change(
+        self,
+        game_id: str,
+        judge: Judge,
+        admit: Admit = _anyone,
+        once: Once | None = None,
+        counter: Counter | None = None,
+    ) -> Stream:
+        """Append what `judge` decides, and give the game after it.
+
+        Refusals rank as: `admit`, a used idempotency key, `judge`. None rests on a cached state.
+        """
+        stream, sure = await self._states.guess(game_id)
+        give_up = monotonic() + self._settings.database_timeout
+        while True:
+            try:
+                admit(stream.game)
+                events = judge(stream.game)
+            except Refusal:
+                if sure:
+                    if first := await self._repeat(stream, admit, once):
+                        return first
+                    raise
+                stream, sure = await self._states.improve(stream)
+                continue
+            if events:
+                written, append = self._prepare(stream, events, once)
+                if await self._batcher.append(append):
+                    self.announce(written)
+                    if counter:
+                        counter.inc()
+                    return written.stream
+                CONFLICTS.inc()
+            elif sure:
+                return stream
+            tried, sure = stream, True
+            stream, _ = await self._states.confirm(stream)
+            if first := await self._repeat(stream, admit, once):
+                return first
+            if events and stream.hash == tried.hash:  # another transaction holds the head
+                if monotonic() > give_up:
+                    raise Unavailable("the game is locked")
+                await asyncio.sleep(0.003)
+
+    async def open(
+        self,
+        tx: Transaction,
+        game_id: str,
+        events: Sequence[Event],
+        guests: Mapping[Seat, str] | None = None,
+    ) -> Written | None:
+        """Write a new game, to `announce` after the commit. None if the id is taken."""
+        if not await insert_head(tx, game_id):
+            return None
+        written, append = self._prepare(new_stream(game_id), events, None)
+        typist = written.stream.game.created.creator
+        append.rows[GUESTS] = [(append.key, *guest, typist) for guest in (guests or {}).items()]
+        await tx.append([append])
+        return written
+
+    def announce(self, written: Written) -> None:
+        self._states.keep(written.stream, announce=True)
+        for listener in self.on_commit:
+            listener(written.stream, written.entries)
+
+    async def _repeat(self, stream: Stream, admit: Admit, once: Once | None) -> Stream | None:
+        """The game as the first answer showed it, if this request has succeeded before."""
+        admit(stream.game)
+        first = await first_outcome(self._database, once)
+        if first is None:
+            return None
+        if first.version == stream.version:
+            return stream
+        return await self._states.at(stream.id, first.version)
+
+    def _prepare(
+        self, before: Stream, events: Sequence[Event], once: Once | None
+    ) -> tuple[Written, Append]:
+        """Everything that must agree with the events goes into their append."""
+        key = key_of(before.id)
+        after, entries = extend(before, events, now_ms())
+        game = after.game
+        rows: Rows = project(key, before.game, after, events)
+        if game.created.app:
+            rows |= rows_for_app(key, after, events)
+        if game.ended:
+            signature = self._signer.sign(signed_message(after.id, game.version, after.hash))
+            rows[SIGNATURES] = [(key, signature.public_key, signature.value)]
+        if once:
+            kept = (key, once.key, once.fingerprint, minute_of(after.at), game.version, None)
+            rows[IDEMPOTENCY] = [kept]
+        duty = next_duty(after, self._settings)
+        wake_at, once_key = duty[0] if duty else None, once.key if once else None
+        return Written(after, entries), append_of(
+            key, before, after, entries, rows, wake_at, once_key
+        )

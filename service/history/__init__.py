@@ -1,0 +1,1 @@
+"""Looking back: past views, records, lists and statistics."""

@@ -1,0 +1,73 @@
+"""Lists of games, with today's names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+from msgspec.structs import astuple, replace
+
+from manille.domain.times import to_ms
+from manille.domain.view import Seats
+from manille.infra import listings
+from manille.infra.database import Database, Row
+from manille.service.accounts.identities import Identities
+from manille.service.cursors import NEWEST, BigInt, PageQuery, cut_page, read_cursor
+from manille.service.games.projections import GameSummary
+from manille.service.history.shapes import GameList, GamePage, GamesQuery
+
+MAX_TABLES_LISTED = 200
+
+_decode = msgspec.json.Decoder(GameSummary).decode
+
+
+def _before(query: PageQuery) -> listings.Position:
+    return read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, 0))
+
+
+@dataclass
+class Lists:
+    database: Database
+    identities: Identities
+
+    async def lobby(self, query: PageQuery) -> GamePage:
+        rows = await listings.lobby(self.database, _before(query), query.limit + 1)
+        return await self._page([(*row, None) for row in rows], query.limit)
+
+    async def games_of(self, player: str, query: GamesQuery) -> GamePage:
+        rows = await listings.games_of(
+            self.database,
+            player,
+            _before(query),
+            query.limit + 1,
+            status=query.status,
+            partner=query.partner,
+            opponent=query.opponent,
+            since=to_ms(query.since) if query.since else None,
+            until=to_ms(query.until) if query.until else None,
+        )
+        return await self._page(rows, query.limit)
+
+    async def tables_of(self, player: str) -> GameList:
+        rows = await listings.active_games_of(self.database, player, MAX_TABLES_LISTED)
+        games = [
+            replace(_decode(summary), you=seat, your_turn=seat is not None and seat == turn)
+            for summary, seat, turn in rows
+        ]
+        return GameList(await self._named(games))
+
+    async def _page(self, rows: Sequence[Row], limit: int) -> GamePage:
+        page, cursor = cut_page(rows, limit, lambda row: (row[0], row[1]))
+        games = [replace(_decode(summary), you=seat) for _, _, summary, seat in page]
+        return GamePage(await self._named(games), cursor)
+
+    async def _named(self, games: list[GameSummary]) -> list[GameSummary]:
+        ids = {who.player for game in games for who in astuple(game.seats) if who and who.player}
+        names = {id: p.name for id, p in (await self.identities.players(list(ids))).items()}
+        for game in games:
+            game.seats = Seats(
+                *[
+                    replace(who, name=names.get(who.player)) if who and who.player else who
+                    for who in astuple(game.seats)
+                ]
+            )
+        return games

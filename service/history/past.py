@@ -1,0 +1,111 @@
+"""One game's past: its entries, earlier views, open deals and record."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import msgspec
+
+from manille.bots.analysis import Analysis
+from manille.domain.chain import Stream
+from manille.domain.events import DealScored, Dealt, Event
+from manille.domain.notation import write_notation
+from manille.domain.record import record_json
+from manille.domain.refusal import Refusal
+from manille.domain.review import OpenDeal, open_deal
+from manille.domain.scoresheet import ScoreSheet, score_sheet
+from manille.infra.database import Database
+from manille.infra.event_store import read_entries, read_signature
+from manille.infra.recent import Recent
+from manille.infra.redis_link import RedisLink
+from manille.service.accounts.identities import Caller
+from manille.service.games.states import States
+from manille.service.games.tables import check_solver
+from manille.service.games.viewer import Viewer
+from manille.service.thinkers import Thinkers
+
+_ANALYSIS_SECONDS = 3600
+
+
+def _check_ended(stream: Stream, what: str) -> None:
+    if not stream.game.ended:
+        raise Refusal(
+            "not_revealed", f"The {what} shows every hand, so it waits for the game's end"
+        )
+
+
+def _not_scored(deal: int) -> Refusal:
+    return Refusal("not_revealed", f"Deal {deal} has not been scored, so its hands stay hidden")
+
+
+@dataclass
+class Past:
+    """Each method takes a game that the caller has been found to have access to."""
+
+    database: Database
+    redis: RedisLink | None
+    states: States
+    viewer: Viewer
+    thinkers: Thinkers
+    _analyses: Recent[str, asyncio.Task[bytes]] = field(
+        default_factory=lambda: Recent(2000, _ANALYSIS_SECONDS)
+    )
+
+    async def at(self, stream: Stream, version: int) -> Stream:
+        if version > stream.version:
+            raise Refusal("invalid_request", f"`at` is past the game's version, {stream.version}")
+        return stream if version == stream.version else await self.states.at(stream.id, version)
+
+    async def entries(self, stream: Stream, after: int, limit: int) -> bytes:
+        entries = await read_entries(self.database, stream.id, after, after + limit)
+        return b'{"events":[%b]}' % b",".join([entry.json() for entry in entries])
+
+    async def score_sheet(self, stream: Stream, caller: Caller) -> ScoreSheet:
+        return score_sheet(await self._events(stream), stream.game.seat_of(caller.player))
+
+    async def deal(self, stream: Stream, deal: int) -> OpenDeal:
+        if found := open_deal(await self._events(stream), deal):
+            return found
+        raise _not_scored(deal)
+
+    async def record(self, stream: Stream) -> bytes:
+        _check_ended(stream, "record")
+        entries = await read_entries(self.database, stream.id)
+        return record_json(stream.id, entries, await read_signature(self.database, stream.id))
+
+    async def notation(self, stream: Stream) -> str:
+        _check_ended(stream, "notation")
+        events, names = await self._events(stream), await self.viewer.names(stream)
+        return write_notation(events, names, game_id=stream.id, at=stream.created_at)
+
+    async def analysis(self, stream: Stream, deal: int) -> bytes:
+        last = stream.game.last_deal
+        if last is None or deal > last.deal:
+            raise _not_scored(deal)
+        check_solver()
+        name = f"analysis:{stream.id}:{deal}"
+        task = self._analyses.get(name)
+        if task is None or (task.done() and (task.cancelled() or task.exception())):
+            task = asyncio.create_task(self._analyse(name, stream, deal))
+            self._analyses.put(name, task)
+        return await asyncio.shield(task)
+
+    async def _analyse(self, name: str, stream: Stream, deal: int) -> bytes:
+        if self.redis and (cached := await self.redis.get(name)):
+            return cached
+        events = [entry.public_event() for entry in await read_entries(self.database, stream.id)]
+        first, last = (
+            place
+            for place, event in enumerate(events)
+            if isinstance(event, (Dealt, DealScored)) and event.deal == deal
+        )
+        analysis: Analysis = await self.thinkers.analyse(
+            stream.game.rules, events[first : last + 1]
+        )
+        body = msgspec.json.encode(analysis)
+        if self.redis:
+            self.redis.put(name, body, _ANALYSIS_SECONDS)
+        return body
+
+    async def _events(self, stream: Stream) -> list[Event]:
+        entries = await read_entries(self.database, stream.id, through=stream.version)
+        return [entry.event() for entry in entries]

@@ -1,0 +1,1 @@
+"""Turning HTTP requests into calls of operations, and back."""

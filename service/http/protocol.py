@@ -1,0 +1,43 @@
+"""uvicorn's HTTP protocol, with a limit on a request's head and problem documents for bad HTTP."""
+
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from manille.domain.refusal import Refusal
+from manille.service.http.problems import problem
+
+MAX_HEAD_BYTES = 64 * 1024
+
+
+class Protocol(HttpToolsProtocol):
+    _head_bytes: int | None = 0  # None while a body is being read
+
+    def data_received(self, data: bytes) -> None:
+        room = len(data) if self._head_bytes is None else MAX_HEAD_BYTES - self._head_bytes
+        if self._head_bytes is not None:
+            self._head_bytes += min(len(data), room)
+        super().data_received(data[:room])
+        if self._head_bytes == MAX_HEAD_BYTES:
+            limit = f"A request's line and headers may have at most {MAX_HEAD_BYTES // 1024} KB"
+            self._refuse(Refusal("too_large", limit))
+        elif len(data) > room and not self.transport.is_closing():
+            self.data_received(data[room:])
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        super().on_message_complete()
+
+    def send_400_response(self, msg: str) -> None:
+        self._refuse(Refusal("invalid_request", "The request is not valid HTTP"))
+
+    def _refuse(self, refusal: Refusal) -> None:
+        if not self.transport.is_closing():
+            reply = problem(refusal)
+            self.transport.write(
+                b"%bcontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b"
+                % (STATUS_LINE[reply.status], reply.media_type, len(reply.body), reply.body)
+            )
+            self.transport.close()

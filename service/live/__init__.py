@@ -1,0 +1,1 @@
+"""Listeners: event streams and long polls."""

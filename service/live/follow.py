@@ -1,0 +1,83 @@
+"""Following a game: as server-sent events, or with one long poll."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from time import monotonic
+
+import msgspec
+
+from manille.domain.chain import Entry, Stream
+from manille.infra.database import Database
+from manille.infra.event_store import read_entries
+from manille.service.accounts.identities import Identities
+from manille.service.games.viewer import Viewer
+from manille.service.live.hub import Listener
+
+DEFAULT_WAIT_SECONDS = 25
+_ENTRIES_AT_ONCE = 200
+_HEARTBEAT = b": heartbeat\n\n"
+
+Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
+
+
+async def wait_past(listener: Listener, version: int, seconds: float, recheck: Recheck) -> Stream:
+    """The game once its version passes `version`, or as it is when time is up."""
+    give_up, watch = monotonic() + seconds, listener.watch
+    while watch.stream.version <= version and not listener.closed and monotonic() < give_up:
+        if not listener.doubted:
+            await listener.wait(max(give_up - monotonic(), 0.001))
+        listener.doubted = False
+        await recheck()
+    return watch.stream
+
+
+@dataclass
+class Follower:
+    database: Database
+    identities: Identities
+    viewer: Viewer
+    heartbeat_seconds: float
+
+    async def follow(
+        self,
+        listener: Listener,
+        sent: int,
+        recheck: Recheck,
+        write: Callable[[bytes], Awaitable[None]],
+    ) -> None:
+        """Write every entry after `sent`, once and in order, with the view after each batch."""
+        watch, viewed = listener.watch, 0
+        while not listener.closed:
+            stream = watch.stream
+            if stream.version == viewed and not listener.doubted:
+                if stream.game.ended:
+                    return
+                if not await listener.wait(self.heartbeat_seconds):
+                    await write(_HEARTBEAT)
+                continue
+            entries = watch.entries_after(sent) if sent < stream.version else []
+            listener.doubted = False
+            await recheck()
+            if entries is None:
+                through = min(sent + _ENTRIES_AT_ONCE, stream.version)
+                entries = await read_entries(self.database, stream.id, sent, through)
+                if not entries:  # the database has been restored to an earlier time
+                    return
+            chunk = b"".join(map(_entry_frame, entries))
+            sent += len(entries)
+            if sent >= stream.version > viewed:
+                chunk, viewed = chunk + await self._view_frame(listener, stream), stream.version
+            if chunk:
+                await write(chunk)
+
+    async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
+        seat = stream.game.seat_of(listener.caller.player)
+        frames, which = listener.watch.frames, (seat, stream.version, self.identities.generation)
+        if which not in frames:
+            seen = await self.viewer.draw(stream, listener.caller)
+            frames[which] = b"event: view\ndata: %b\n\n" % msgspec.json.encode(seen)
+        return frames[which]
+
+
+def _entry_frame(entry: Entry) -> bytes:
+    return b"id: %d\nevent: entry\ndata: %b\n\n" % (entry.version, entry.json())

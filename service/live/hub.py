@@ -1,0 +1,226 @@
+"""The games that this node's listeners wait on.
+
+A move on this node reaches them directly. One elsewhere wakes the node through Redis, and it reads
+the entries by version. Heads are also polled, so a lost message only costs time.
+"""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from manille.domain.chain import Entry, Stream
+from manille.domain.refusal import Refusal
+from manille.domain.seats import Seat
+from manille.infra.database import Database
+from manille.infra.event_store import key_of, read_versions
+from manille.infra.redis_link import RedisLink
+from manille.infra.redis_wakeups import Wakeups
+from manille.service.accounts import limits
+from manille.service.accounts.identities import Caller
+from manille.service.background import Background, guarded
+from manille.service.games.states import States
+from manille.service.metrics import LISTENERS
+
+POLL_SECONDS = 0.1
+POLL_SECONDS_WITH_REDIS = 1.0
+HEADS_POLLED_A_SECOND = 2000
+_RECENT_ENTRIES = 8
+
+
+class Listener:
+    __slots__ = ("_waiter", "caller", "closed", "doubted", "watch")
+
+    def __init__(self, watch: "Watch", caller: Caller) -> None:
+        self.watch = watch
+        self.caller = caller
+        self.closed = False
+        self.doubted = False  # their credentials may have been revoked
+        self._waiter: asyncio.Future[bool] | None = None
+
+    async def wait(self, seconds: float) -> bool:
+        """False if nothing happened in that time."""
+        loop = asyncio.get_running_loop()
+        self._waiter = loop.create_future()
+        timer = loop.call_later(seconds, self.wake, False)
+        try:
+            return await self._waiter
+        finally:
+            timer.cancel()
+
+    def wake(self, news: bool = True) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(news)
+
+    def close(self) -> None:
+        self.closed = True
+        self.wake()
+
+
+class Watch:
+    """One game, shared by all its listeners. It holds no queue for any of them."""
+
+    __slots__ = ("frames", "key", "listeners", "reading", "recent", "stale", "stream")
+
+    def __init__(self, stream: Stream) -> None:
+        self.key = key_of(stream.id)
+        self.stream = stream
+        self.recent: deque[Entry] = deque(maxlen=_RECENT_ENTRIES)
+        self.listeners: set[Listener] = set()
+        self.frames: dict[tuple[Seat | None, int, int], bytes] = {}  # each view is encoded once
+        self.reading = self.stale = False
+
+    def advance(self, stream: Stream, entries: Sequence[Entry]) -> None:
+        known = self.stream.version
+        if stream.version <= known:
+            return
+        if entries[0].version > known + 1:
+            self.recent.clear()
+        self.recent.extend(entry for entry in entries if entry.version > known)
+        self.stream, self.frames = stream, {}
+        for listener in self.listeners:
+            listener.wake()
+
+    def entries_after(self, version: int) -> list[Entry] | None:
+        """None if the listener is too far behind, and must read the database."""
+        if not self.recent or self.recent[0].version > version + 1:
+            return None
+        return [entry for entry in self.recent if entry.version > version]
+
+
+class Hub:
+    def __init__(
+        self,
+        database: Database,
+        states: States,
+        redis: RedisLink | None,
+        background: Background,
+        caps: limits.Limits,
+        max_listeners: int,
+    ) -> None:
+        self.wakeups = Wakeups(redis, self._heard) if redis else None
+        self.closing = False
+        self._database = database
+        self._states = states
+        self._background = background
+        self._caps = caps
+        self._room = max_listeners
+        self._watches: dict[str, Watch] = {}
+        self._held = Counter[str]()
+
+    @contextmanager
+    def listen(self, stream: Stream, caller: Caller, address: str) -> Iterator[Listener]:
+        holder = self._admit(caller, address)
+        watch = self._watches.get(stream.id)
+        if watch is None:
+            watch = self._watches[stream.id] = Watch(stream)
+            if self.wakeups:
+                self.wakeups.follow(stream.id, True)
+        elif stream.version > watch.stream.version:
+            watch.recent.clear()
+            watch.stream, watch.frames = stream, {}
+            for other in watch.listeners:
+                other.wake()
+        listener = Listener(watch, caller)
+        listener.closed = self.closing
+        watch.listeners.add(listener)
+        self._count(holder, 1)
+        try:
+            yield listener
+        finally:
+            self._count(holder, -1)
+            watch.listeners.discard(listener)
+            if not watch.listeners:
+                self._drop(watch)
+
+    def notice(self, stream: Stream, entries: Sequence[Entry]) -> None:
+        if watch := self._watches.get(stream.id):
+            watch.advance(stream, entries)
+
+    def doubt(self, subjects: set[str] | None) -> None:
+        """Make the listeners of these players and apps show their credentials again."""
+        for listener in self._listeners():
+            caller = listener.caller
+            if subjects is None or caller.player in subjects or caller.app in subjects:
+                listener.doubted = True
+                listener.wake()
+
+    def close(self) -> None:
+        self.closing = True
+        for listener in self._listeners():
+            listener.close()
+
+    async def keep_polling(self) -> None:
+        while True:
+            await guarded(self._poll())
+            hearing = self.wakeups and self.wakeups.connected
+            pause = POLL_SECONDS_WITH_REDIS if hearing else POLL_SECONDS
+            await asyncio.sleep(max(pause, len(self._watches) / HEADS_POLLED_A_SECOND))
+
+    async def _poll(self) -> None:
+        watches = {watch.key: watch for watch in self._watches.values()}
+        if watches:
+            versions = {k: v for k, v in await read_versions(self._database, list(watches))}
+            for key, watch in watches.items():
+                if versions.get(key) != watch.stream.version:
+                    self._refresh(watch)
+
+    def _heard(self, game_id: str, version: int | None) -> None:
+        watch = self._watches.get(game_id)
+        if watch and (version is None or version > watch.stream.version):
+            self._refresh(watch)
+
+    def _refresh(self, watch: Watch) -> None:
+        watch.stale = True
+        if not watch.reading:
+            watch.reading = True
+            self._background.start(self._read(watch))
+
+    async def _read(self, watch: Watch) -> None:
+        try:
+            while watch.stale:
+                watch.stale = False
+                stream, entries = await self._states.confirm(watch.stream)
+                if entries is None:
+                    self._disown(watch)
+                    return
+                watch.advance(stream, entries)
+        except Refusal:
+            self._disown(watch)
+        finally:
+            watch.reading = False
+
+    def _disown(self, watch: Watch) -> None:
+        """The database was restored to before what the listeners saw. They must start again."""
+        self._drop(watch)
+        for listener in watch.listeners:
+            listener.close()
+
+    def _drop(self, watch: Watch) -> None:
+        game_id = watch.stream.id
+        if self._watches.get(game_id) is watch:
+            del self._watches[game_id]
+            if self.wakeups:
+                self.wakeups.follow(game_id, False)
+
+    def _admit(self, caller: Caller, address: str) -> str:
+        if self._room <= 0:
+            raise Refusal("unavailable", "This server has no room for another listener")
+        if caller.by_key:
+            holder, most = caller.app or "", limits.LISTENERS_FOR_AN_APP
+        elif caller.player:
+            holder, most = caller.player, limits.LISTENERS_FOR_A_PLAYER
+        else:
+            holder, most = limits.network_of(address), limits.LISTENERS_FOR_AN_ADDRESS
+        self._caps.cap(self._held[holder], most, "open streams and long polls")
+        return holder
+
+    def _count(self, holder: str, change: int) -> None:
+        LISTENERS.inc(change)
+        self._room -= change
+        self._held[holder] += change
+        if not self._held[holder]:
+            del self._held[holder]
+
+    def _listeners(self) -> list[Listener]:
+        return [listener for watch in self._watches.values() for listener in watch.listeners]

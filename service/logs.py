@@ -1,0 +1,80 @@
+"""JSON logs, a line each, on standard error."""
+
+import logging
+import os
+import threading
+import traceback
+from collections import deque
+from contextlib import suppress
+from contextvars import ContextVar
+from select import PIPE_BUF
+
+import msgspec
+
+from manille.domain.times import format_time
+
+MAX_UNWRITTEN_LINES = 50_000
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+_encode = msgspec.json.Encoder().encode
+_lines: deque[object] = deque(maxlen=MAX_UNWRITTEN_LINES)
+_writing = threading.Lock()
+
+# Queues a line. A thread writes it, so a slow reader of the log never holds up a move.
+write_line = _lines.append
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        line: dict[str, object] = {
+            "time": format_time(int(record.created * 1000)),
+            "level": record.levelname.lower(),
+            "message": record.getMessage().encode(errors="replace").decode(),
+        }
+        if request := request_id.get():
+            line["request_id"] = request
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's own text can quote a hand or a token. Its type and place cannot.
+            frames = traceback.extract_tb(error.__traceback__)
+            line["error"] = type(error).__name__
+            line["traceback"] = [f"{f.filename}:{f.lineno} in {f.name}" for f in frames]
+        write_line(line)
+
+
+def start_logging() -> None:
+    root = logging.getLogger()
+    if any(isinstance(handler, _Handler) for handler in root.handlers):
+        return
+    root.handlers = [_Handler()]
+    root.setLevel(logging.WARNING)
+    logging.captureWarnings(True)
+    logging.getLogger("manille").setLevel(logging.INFO)
+    threading.Thread(target=_keep_writing, name="logs", daemon=True).start()
+
+
+def flush_logs() -> None:
+    """Before the process ends. Gives up on a reader that has stopped."""
+    last = threading.Thread(target=_write, daemon=True)
+    last.start()
+    last.join(1)
+
+
+def _keep_writing() -> None:
+    never = threading.Event()
+    while not never.wait(0.1):
+        _write()
+
+
+def _write() -> None:
+    # Workers share the pipe, which keeps a write whole only up to PIPE_BUF.
+    with _writing, suppress(OSError):
+        chunk = b""
+        while _lines:
+            line = _encode(_lines.popleft()) + b"\n"
+            if len(chunk) + len(line) > PIPE_BUF:
+                os.write(2, chunk)
+                chunk = b""
+            chunk += line
+        if chunk:
+            os.write(2, chunk)

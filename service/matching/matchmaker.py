@@ -1,0 +1,135 @@
+"""The quick-match queue. A match lays a table with seats kept for its players, who then cut."""
+
+from dataclasses import dataclass
+from random import SystemRandom
+
+import msgspec
+from msgspec import Struct
+
+from manille.domain.canonical import canonical
+from manille.domain.events import SeatTaken
+from manille.domain.refusal import Refusal
+from manille.domain.rules import Rules
+from manille.domain.seats import SEATS
+from manille.domain.times import format_time
+from manille.infra import players, tickets
+from manille.infra.database import Database, Transaction
+from manille.infra.event_store import key_of
+from manille.infra.tickets import StoredTicket
+from manille.service.accounts.identities import Identities, unauthenticated
+from manille.service.clock import now_ms
+from manille.service.games.shapes import resolve
+from manille.service.games.tables import STAND_IN, lay_table
+from manille.service.games.writer import Writer
+from manille.service.ids import new_id
+from manille.service.matching.pairing import Party, draw_seats, form_tables
+from manille.service.matching.shapes import TICKET_SECONDS, Ticket, TicketRequest
+from manille.service.retries import Once, Outcome, run_once
+
+POLL_SECONDS = 0.25
+_TICKET_MS = TICKET_SECONDS * 1000
+_TICKETS_AT_ONCE = 2000
+
+
+class _Pool(Struct):
+    """An app's players meet only each other."""
+
+    app: str | None
+    rules: Rules
+    turn_seconds: int | None
+
+
+@dataclass
+class Matchmaker:
+    database: Database
+    identities: Identities
+    writer: Writer
+
+    async def queue(
+        self, player: str, app: str | None, wish: TicketRequest, once: Once | None
+    ) -> Ticket:
+        if wish.partner is not None:
+            partner = (await self.identities.players([wish.partner])).get(wish.partner)
+            if not partner or partner.id == player or partner.app != app:
+                raise Refusal("invalid_request", "partner must be another player, of the same app")
+        now = now_ms()
+        pool = canonical(_Pool(app, resolve(wish.rules), wish.turn_seconds)).decode()
+        bots_at = None if wish.bots_after is None else now + wish.bots_after * 1000
+        new = StoredTicket(new_id(), player, pool, wish.partner, bots_at, now)
+
+        async def work(tx: Transaction) -> Outcome:
+            if not await players.lock_player(tx, player):
+                raise unauthenticated()
+            ticket = await _standing_ticket(tx, player)
+            if ticket is None:
+                await tickets.replace_ticket(tx, ticket := new)
+            elif (ticket.pool, ticket.partner) != (pool, wish.partner):
+                raise Refusal("already_queued", "You are already in the queue for another table")
+            return Outcome(msgspec.json.encode(_shown(ticket)).decode())
+
+        return msgspec.json.decode((await run_once(self.database, once, work)).answer, type=Ticket)
+
+    async def ticket(self, player: str) -> Ticket:
+        ticket = await tickets.ticket_of(self.database, player)
+        if ticket is None or (ticket.game_id is None and _expired(ticket)):
+            raise Refusal("not_found", "You have no ticket: it was withdrawn, or has expired")
+        return _shown(ticket)
+
+    async def withdraw(self, player: str) -> None:
+        async with self.database.transaction() as tx:
+            ticket = await _standing_ticket(tx, player)
+            if ticket and ticket.game_id:
+                raise Refusal("already_seated", "You have been matched: your table is waiting")
+            await tickets.delete_ticket(tx, player)
+
+    async def match(self) -> None:
+        now = now_ms()
+        waiting = await tickets.read_waiting(self.database, now - _TICKET_MS, _TICKETS_AT_ONCE)
+        for table in form_tables(waiting, now):
+            await self._lay(table)
+
+    async def purge(self) -> None:
+        await tickets.purge(self.database, now_ms() - 2 * _TICKET_MS)
+
+    async def _lay(self, table: list[Party]) -> None:
+        random, game_id = SystemRandom(), new_id()
+        seats = draw_seats(table, random)
+        pool = msgspec.json.decode(table[0][0].pool, type=_Pool)
+        created = lay_table(
+            pool.rules,
+            first_dealer=random.choice(SEATS),
+            app=pool.app,
+            turn_seconds=pool.turn_seconds,
+            reserved={seat: ticket.player for seat, ticket in seats.items()},
+        )
+        bots = [SeatTaken(seat, bot=STAND_IN) for seat in SEATS if seat not in seats]
+        async with self.database.transaction() as tx:
+            if not await tickets.claim(tx, game_id, seats):
+                return
+            written = await self.writer.open(tx, game_id, [created, *bots])
+            assert written, "a new id is free"
+        self.writer.announce(written)
+
+
+async def _standing_ticket(tx: Transaction, player: str) -> StoredTicket | None:
+    """A matched ticket stands until its game starts, so a second device gets no second seat."""
+    ticket = await tickets.lock_ticket_of(tx, player)
+    if ticket and ticket.game_id:
+        return ticket if await tickets.is_open_table(tx, key_of(ticket.game_id)) else None
+    return None if ticket is None or _expired(ticket) else ticket
+
+
+def _expired(ticket: StoredTicket) -> bool:
+    return ticket.created_at + _TICKET_MS <= now_ms()
+
+
+def _shown(ticket: StoredTicket) -> Ticket:
+    return Ticket(
+        ticket.id,
+        "matched" if ticket.game_id else "waiting",
+        ticket.partner,
+        format_time(ticket.created_at),
+        format_time(ticket.created_at + _TICKET_MS),
+        ticket.game_id,
+        ticket.seat,
+    )

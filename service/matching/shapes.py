@@ -1,0 +1,43 @@
+"""What the quick-match routes take and give."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from manille.domain.seats import Seat
+from manille.service.games.shapes import HouseRules, TurnSeconds
+from manille.service.ids import Id
+
+TICKET_SECONDS = 600
+
+TicketStatus = Literal["waiting", "matched"]
+
+
+class TicketRequest(Struct, forbid_unknown_fields=True):
+    """Who and what to wait for. Players meet when their rules and `turn_seconds` are the same."""
+
+    rules: HouseRules | UnsetType = UNSET
+    turn_seconds: TurnSeconds | None = 60
+    partner: (
+        Annotated[Id, Meta(description="To come as a pair. They must queue and name you too.")]
+        | None
+    ) = None
+    bots_after: (
+        Annotated[
+            int,
+            Meta(ge=0, lt=TICKET_SECONDS, description="Seconds until bots may fill the table."),
+        ]
+        | None
+    ) = None
+
+
+class Ticket(Struct):
+    """A place in the queue. Once `matched`, take `seat` in `game`, with your cut."""
+
+    id: str
+    status: TicketStatus
+    partner: str | None
+    created_at: str
+    expires_at: str
+    game: str | None
+    seat: Seat | None

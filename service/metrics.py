@@ -1,0 +1,40 @@
+"""Prometheus metrics. With several workers, each writes to a shared folder and any one reports."""
+
+import os
+from pathlib import Path
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, multiprocess
+from prometheus_client import generate_latest as _render
+
+FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+
+MOVES = Counter("manille_moves", "Actions stored, by who made them.", ["by"])
+REQUEST_SECONDS = Histogram(
+    "manille_request_seconds",
+    "Time until the answer starts, which for a long poll includes its wait.",
+    ["operation", "status"],
+    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10),
+)
+LOADS = Counter("manille_cache_lookups", "Game states looked up, by where found.", ["result"])
+CONFLICTS = Counter("manille_conflicts", "Appends that found the game's head moved or held.")
+LISTENERS = Gauge("manille_listeners", "Open streams and long polls.", multiprocess_mode="livesum")
+WEBHOOK_LAG = Histogram(
+    "manille_webhook_lag_seconds",
+    "Time from an event to its successful delivery.",
+    buckets=(0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600),
+)
+
+
+def render_metrics() -> bytes:
+    folder = os.environ.get(FOLDER_VARIABLE)
+    if not folder:
+        return _render(REGISTRY)
+    for file in Path(folder).glob("gauge_live*.db"):
+        pid = int(file.stem.rpartition("_")[2])
+        try:
+            os.kill(pid, 0)
+        except OSError:  # a worker that died has no listeners
+            file.unlink(missing_ok=True)
+    registry = CollectorRegistry()
+    multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return _render(registry)

@@ -1,0 +1,61 @@
+"""Idempotency keys: a request that succeeded is never carried out twice."""
+
+from collections.abc import Awaitable, Callable
+from hashlib import blake2b
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from manille.domain.refusal import Refusal
+from manille.infra import idempotency
+from manille.infra.database import Database, Sql, Transaction
+from manille.service.clock import now_ms
+
+MAX_KEY_LENGTH = 255
+
+
+class Once(Struct, frozen=True, gc=False):
+    """A key within its caller's scope, and the request that it came with, as 64 bits each."""
+
+    key: int
+    fingerprint: int
+
+
+class Outcome(NamedTuple):
+    """Enough to draw the first answer again. It holds no name and no token."""
+
+    answer: str
+    version: int = 0
+
+
+def once_for(secret: bytes, scope: str, key: bytes, request: bytes) -> Once:
+    if not 0 < len(key) <= MAX_KEY_LENGTH:
+        raise Refusal("invalid_request", f"Idempotency-Key has 1 to {MAX_KEY_LENGTH} characters")
+    digest = blake2b(b"%b\n%b\n" % (scope.encode(), key), key=secret, digest_size=8)
+    scoped = int.from_bytes(digest.digest(), signed=True)
+    digest.update(request)
+    return Once(scoped, int.from_bytes(digest.digest(), signed=True))
+
+
+async def first_outcome(sql: Sql, once: Once | None) -> Outcome | None:
+    """What this request did before, if it is a repeat."""
+    if once is None or (row := await idempotency.find(sql, once.key)) is None:
+        return None
+    fingerprint, version, answer = row
+    if fingerprint != once.fingerprint:
+        raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request")
+    return Outcome(answer or "", version)
+
+
+async def run_once(
+    database: Database, once: Once | None, work: Callable[[Transaction], Awaitable[Outcome]]
+) -> Outcome:
+    """Do `work` and keep the key in one transaction, or give the outcome of the first time."""
+    async with database.transaction() as tx:
+        while once and not await idempotency.claim(tx, once.key, once.fingerprint, now_ms()):
+            if first := await first_outcome(tx, once):
+                return first
+        outcome = await work(tx)
+        if once:
+            await idempotency.settle(tx, once.key, outcome.version, outcome.answer)
+        return outcome
