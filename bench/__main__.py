@@ -73,7 +73,7 @@ def main(
             MEASURES[name](plan, report)
         except Exception as error:  # the other measures are still worth having
             traceback.print_exc()
-            report.add(name, f"failed: {str(error)[:200]}", "a sound run", False)
+            report.add(name, f"failed: {error!r:.200}", "a sound run", False)
             failed = True
         say(f"  ({time.monotonic() - start:.0f} s)")
     report.show()

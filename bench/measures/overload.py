@@ -26,10 +26,16 @@ def overload(plan: Plan, report: Report) -> None:
     seconds = sum(run.seconds for run in runs)
     made = [latency for run in runs for latency in run.latencies]
     refused = [latency for run in runs for latency in run.refusals]
+    answered = (len(made) + len(refused)) / seconds
     report.add(
         f"Overload: {3 * full:,.0f} a second due, from {len(crowd):,} tables",
-        f"{(len(made) + len(refused)) / seconds:,.0f} found a free table; "
-        f"{len(made) / seconds:,.0f} made ({len(made) / seconds / full:.0%} of capacity), "
+        f"{answered:,.0f} answered (a move is not sent if every table is still waiting)",
+        "keeps up: 90% answered",
+        answered >= 0.9 * 3 * full,
+    )
+    report.add(
+        "Overload: moves",
+        f"{len(made) / seconds:,.0f} a second ({len(made) / seconds / full:.0%} of capacity), "
         f"p99 {ms(percentile(made, 99))}; each stored once",
         "nothing lost",
         True,  # leaving `manille` raised otherwise

@@ -13,7 +13,7 @@ from tests.harness.process import program
 
 
 def profile(plan: Plan, report: Report) -> None:
-    """Where the node's time goes at full load. Needs the right to trace a process."""
+    """Where the event loop's time goes at full load. Needs the right to trace it."""
     file, seconds = plan.folder / "profile.folded", int(plan.seconds * plan.rounds) or 1
     with manille(plan) as ours:
         ours.flat_out(1)
@@ -28,6 +28,8 @@ def profile(plan: Plan, report: Report) -> None:
     packages, functions = Counter[str](), Counter[str]()
     for line in file.read_text().splitlines():
         stack, _, samples = line.rpartition(" ")
+        if stack.startswith("_bootstrap "):  # another thread than the event loop's
+            continue
         name, _, place = stack.rpartition(";")[2].partition(" (")
         package, module = _module(Path(place.partition(":")[0]))
         packages[package] += int(samples)

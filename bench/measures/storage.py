@@ -77,11 +77,11 @@ def _copy_games(store: Store, events: int) -> None:
     Playing ten million events would take the better part of an hour. No copy is ever read.
     """
     copies = math.ceil(events / _events(store)) - 1
+    say(f"Copying every game {copies} times")
     for table, columns in store.query(COLUMNS):
         key = "key" if table in ("games", "idempotency") else "game_key"
         if key not in columns:
             continue
-        say(f"Copying {table} {copies} times")
         changed = {key: f"hashtextextended({key}::text, copy)", "wake_at": "NULL"}
         values = ", ".join(changed.get(column, f'"{column}"') for column in columns)
         store.query(

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
+import psutil
+
 from bench.contenders import Contender, boardgameio, empty_handler, manille, plain_way
 from bench.plan import Plan
 from bench.report import Report
@@ -79,10 +81,17 @@ def moves(plan: Plan, report: Report) -> None:
 def workers(plan: Plan, report: Report) -> None:
     """Two workers against one."""
     with manille(plan, "One worker") as one, manille(plan, "Two workers", workers=2) as two:
+        idle = {worker: _busy(worker) for worker in two.server.family()}
         single, double = interleave(plan, [one, two])
+        busy = sorted((_busy(worker) - before for worker, before in idle.items()), reverse=True)
     for rounds in (single, double):
         report.add(rounds.name, str(rounds))
-    report.add("Two workers against one", f"{double.rate / single.rate:.2f} times")
+    split = f"the busier did {busy[0] / sum(busy):.0%} of the work"
+    report.add("Two workers against one", f"{double.rate / single.rate:.2f} times; {split}")
+
+
+def _busy(worker: psutil.Process) -> float:
+    return sum(worker.cpu_times()[:2])
 
 
 def _race(plan: Plan, report: Report, servers: list[Any]) -> list[Rounds]:
