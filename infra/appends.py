@@ -63,10 +63,10 @@ FEED = Effect(
 NOTICES = Effect(
     {"game_key": "bigint", "app_id": "text", "id": "text", "type": "text"}
     | {"payload": "text", "at": "bigint"},
-    """INSERT INTO deliveries (webhook_id, notice_id, game_key, type, payload, created_at, next_at)
-       SELECT w.id, n.id, n.game_key, n.type, n.payload, n.at, n.at
+    """INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
+       SELECT w.id, n.id, n.payload, n.at, n.at
        FROM {rows} JOIN webhooks w ON w.app_id = n.app_id
-       WHERE {moved} AND w.types LIKE '%' || n.type || '%'""",
+       WHERE {moved} AND w.active AND w.types LIKE '%' || n.type || '%'""",
 )
 
 # A fixed order, so that one set of effects always makes the same statement.

@@ -40,3 +40,8 @@ async def revoke_key(tx: Transaction, key_id: str, now: int) -> None:
         key_id,
     )
     await note_change(tx, app_id)
+
+
+async def lock_app(tx: Transaction, app: str) -> None:
+    """Until the commit, so that what is counted against a cap stays true."""
+    await tx.fetch("SELECT id FROM apps WHERE id = $1 FOR UPDATE", app)

@@ -18,6 +18,7 @@ REQUEST_SECONDS = Histogram(
 LOADS = Counter("manille_cache_lookups", "Game states looked up, by where found.", ["result"])
 CONFLICTS = Counter("manille_conflicts", "Appends that found the game's head moved or held.")
 LISTENERS = Gauge("manille_listeners", "Open streams and long polls.", multiprocess_mode="livesum")
+WEBHOOK_ATTEMPTS = Counter("manille_webhook_attempts", "Deliveries tried.", ["result"])
 WEBHOOK_LAG = Histogram(
     "manille_webhook_lag_seconds",
     "Time from an event to its successful delivery.",

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from manille.infra import idempotency
+from manille.infra.addresses import AddressGuard
 from manille.infra.connect import open_database
 from manille.infra.database import Database
 from manille.infra.event_store import add_signing_key
@@ -13,6 +14,8 @@ from manille.infra.signing import Signer, load_signer
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
 from manille.service.accounts.limits import SHARE_SECONDS, Limits
 from manille.service.accounts.players import Players
+from manille.service.apps.sender import Sender
+from manille.service.apps.webhooks import Webhooks
 from manille.service.background import Background, every
 from manille.service.clock import now_ms
 from manille.service.games import scheduler
@@ -54,7 +57,10 @@ class Node:
         self.scheduler = scheduler.Scheduler(
             database, identities, states, writer, thinkers, background, settings
         )
-        writer.on_commit += [self.hub.notice, self.scheduler.notice]
+        guard = AddressGuard(settings.webhook_allowed_networks)
+        self.sender = Sender(database, identities, background, guard, settings.webhook_timeout)
+        self.webhooks = Webhooks(database, limits, guard, self.sender)
+        writer.on_commit += [self.hub.notice, self.scheduler.notice, self.sender.notice]
         identities.on_change = self.hub.doubt
 
     def start(self) -> None:
@@ -64,6 +70,7 @@ class Node:
         start(every(matchmaker.POLL_SECONDS, self.matchmaker.match))
         start(every(10, self.players.finish_erasures))
         start(every(60, self._purge))
+        start(self.sender.keep_sending())
         start(self.hub.keep_polling())
         if self.hub.wakeups:
             start(self.hub.wakeups.run())
@@ -77,6 +84,7 @@ class Node:
 
     async def _purge(self) -> None:
         await self.matchmaker.purge()
+        await self.webhooks.purge()
         while await idempotency.purge(self.database, now_ms(), _PURGED_AT_ONCE):
             await asyncio.sleep(0.01)
 

@@ -47,6 +47,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     trusted_proxies: tuple[str, ...] = ()
     cors_origins: tuple[str, ...] = ()
 
+    webhook_timeout: Annotated[float, Meta(gt=0, le=60)] = 15
+    webhook_allowed_networks: tuple[str, ...] = ()
+
     web: bool = True
     access_log: bool = True
 
@@ -99,7 +102,7 @@ def _check(name: str, value: Any) -> None:
             make_client(value)
         except (ValueError, TypeError):
             raise ValueError("expected a URL like redis://host:6379/0") from None
-    if name == "trusted_proxies":
+    if name in ("trusted_proxies", "webhook_allowed_networks"):
         for network in value:
             ipaddress.ip_network(network)
     if name == "cors_origins":

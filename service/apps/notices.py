@@ -17,13 +17,17 @@ NoticeType = Literal["game.your_turn", "game.started", "game.deal_scored", "game
 
 
 class NoticeData(Struct, kw_only=True, omit_defaults=True):
-    """The game as it stood. `players` are those seated; the rest is given where it applies."""
+    """The game as it stood. `players` are those seated; the rest is given where it applies.
+
+    `external_id` is that of `player`, if they are the app's own. It is added only on sending.
+    """
 
     game: str
     version: int
     players: dict[Seat, str]
     score: ByTeam
     player: str | None = None
+    external_id: str | None = None
     seat: Seat | None = None
     deadline: str | None = None
     deal: int | None = None

@@ -178,20 +178,19 @@ CREATE TABLE feed (
 );
 
 CREATE TABLE webhooks (
-    id         text   PRIMARY KEY,
-    app_id     text   NOT NULL REFERENCES apps,
-    url        text   NOT NULL,
-    secret     text   NOT NULL,
-    types      text   NOT NULL,  -- separated by spaces
-    created_at bigint NOT NULL
+    id         text    PRIMARY KEY,
+    app_id     text    NOT NULL REFERENCES apps,
+    url        text    NOT NULL,
+    types      text    NOT NULL,  -- separated by spaces
+    active     boolean NOT NULL,
+    created_at bigint  NOT NULL,
+    deleted_at bigint  -- the row stays until its deliveries are purged
 );
 CREATE INDEX webhooks_of_app ON webhooks (app_id);
 
 CREATE TABLE deliveries (
     webhook_id  text    NOT NULL,
     notice_id   text    NOT NULL,
-    game_key    bigint  NOT NULL,
-    type        text    NOT NULL,
     payload     text    NOT NULL,
     created_at  bigint  NOT NULL,
     status      text    NOT NULL DEFAULT 'pending',
@@ -202,3 +201,7 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_due ON deliveries (webhook_id, next_at) WHERE next_at IS NOT NULL;
 CREATE INDEX deliveries_newest ON deliveries (webhook_id, created_at, notice_id);
+CREATE INDEX deliveries_pending ON deliveries (webhook_id, created_at, notice_id)
+    WHERE status = 'pending';
+CREATE INDEX deliveries_failed ON deliveries (webhook_id, created_at, notice_id)
+    WHERE status = 'failed';
