@@ -36,15 +36,15 @@ _PLAY = {card: PlayCard(card) for card in DECK}
 def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> list[Event]:
     """The events that follow from `action`, or a Refusal. `auto` marks a clock's move."""
     check_in_play(game)
-    if isinstance(action, Concede):
+    if type(action) is Concede:
         return [GameEnded(OTHER_TEAM[TEAM[seat]], "conceded", seat)]
     assert game.deal
     phase = game.deal.phase
     if seat != phase.turn:
         raise Refusal("not_your_turn", f"It is {phase.turn}'s turn, not yours")
+    if isinstance(phase, Playing) and isinstance(action, PlayCard):
+        return _play(game, game.deal, phase, action.card, auto)  # most moves, and `match` is slow
     match phase, action:
-        case Playing() as playing, PlayCard(card):
-            return _play(game, game.deal, playing, card, auto)
         case Calling(), Look():
             return [Looked(seat, auto)]
         case (Calling(), ChooseTrump(trump, True)) | (ChoosingTrump(), ChooseTrump(trump, False)):

@@ -4,17 +4,21 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+# Every entry's time is written whenever it is hashed or served, and padding a number is slow.
+_SECONDS = [f":{second:02}" for second in range(60)]
+_FRACTIONS = [f".{ms:03}Z" for ms in range(1000)]
 
 
 def format_time(ms: int) -> str:
-    return f"{_second(ms // 1000)}.{ms % 1000:03}Z"
+    return f"{_minute(ms // 60_000)}{_SECONDS[ms // 1000 % 60]}{_FRACTIONS[ms % 1000]}"
 
 
 def to_ms(moment: datetime) -> int:
     """A moment with no zone counts as UTC."""
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(milliseconds=1)
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
 
 
 @lru_cache(maxsize=64)
-def _second(seconds: int) -> str:
-    return (_EPOCH + timedelta(seconds=seconds)).isoformat()[:19]
+def _minute(minutes: int) -> str:
+    return (_EPOCH + timedelta(minutes=minutes)).isoformat()[:16]

@@ -30,7 +30,7 @@ def checked_event(entry: Entry, version: int, previous: str) -> Event:
     try:
         event = entry.public_event()
         _check_json(entry.body, event)
-        if isinstance(event, (GameCreated, Dealt)):
+        if type(event) is Dealt or type(event) is GameCreated:  # quicker than a failing isinstance
             return _unsealed(entry, event)
     except (ValueError, RecursionError) as error:
         raise Unsound(version, f"the event is malformed: {error}") from None

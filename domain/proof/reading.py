@@ -11,7 +11,7 @@ from manille.domain.canonical import canonical
 from manille.domain.chain import Entry
 from manille.domain.proof.flaws import Unreadable, Unsound
 from manille.domain.record import FORMAT, FORMAT_VERSION, Signature
-from manille.domain.text import decode_text
+from manille.domain.text import decode_text, quoted
 from manille.domain.times import to_ms
 
 MAX_RECORD_BYTES = 32 * 2**20
@@ -46,7 +46,8 @@ def read_record(data: bytes) -> Record:
         raise Unreadable(f'this JSON is not a record: it has no "format": "{FORMAT}"')
     version = document.get("format_version")
     if type(version) is not int or version != FORMAT_VERSION:
-        raise Unreadable(f"this manille reads only records with format_version {FORMAT_VERSION}")
+        found = quoted(canonical(version).decode())
+        raise Unreadable(f"this manille reads format_version {FORMAT_VERSION}, not {found}")
     game, written = document.get("game"), document.get("entries")
     if not isinstance(game, str) or not isinstance(written, list):
         raise Unreadable('a record needs a "game" id and a list of "entries"')
@@ -102,7 +103,7 @@ def _why_not_json(text: bytes, error: Exception) -> str:
     if "trailing characters" in str(error):
         return "more follows the JSON: a file holds one record, so take one line of an export"
     if not text.lstrip().startswith((b"{", b"[")):
-        return "this is not a record: it is not JSON"
+        return "this is not a record: it does not start as JSON"
     return str(error)
 
 

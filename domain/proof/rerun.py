@@ -29,16 +29,19 @@ from manille.domain.rules import RULES_VERSION
 from manille.domain.seats import SEATS
 from manille.domain.table import abandon, cancel, create_game, hand_over, leave_seat, take_seat
 
+_MOVES = (CardPlayed, Looked, TrumpChosen, Tapped, Passed)
+_SAID: dict[type, Action] = {Looked: Look(), Tapped: Tap(), Passed: Pass()}
+
 
 def decided_again(game: Game, event: Event) -> list[Event]:
     """What should stand in the stream from `event` on, or a Refusal."""
+    if isinstance(event, _MOVES):
+        if event.auto and game.created.turn_seconds is None:
+            raise _wrong("a clock made the move, yet this game has no clock")
+        return decide(game, event.seat, _action_of(event), auto=event.auto)
     if isinstance(event, GameCreated) != (game.version == 0):
         raise _wrong("a game has one GameCreated, as its first event")
     match event:
-        case CardPlayed() | Looked() | TrumpChosen() | Tapped() | Passed():
-            if event.auto and game.created.turn_seconds is None:
-                raise _wrong("a clock made the move, yet this game has no clock")
-            return decide(game, event.seat, action_of(event), auto=event.auto)
         case GameCreated():
             return [_created_again(event)]
         case SeatTaken(seat, player, bot, cut):
@@ -57,18 +60,12 @@ def decided_again(game: Game, event: Event) -> list[Event]:
     raise _wrong(f"nothing in the game leads to this {type(event).__name__}")
 
 
-def action_of(move: Move) -> Action:
-    match move:
-        case CardPlayed():
-            return PlayCard(move.card)
-        case Looked():
-            return Look()
-        case TrumpChosen():
-            return ChooseTrump(move.trump, move.blind)
-        case Tapped():
-            return Tap()
-        case Passed():
-            return Pass()
+def _action_of(move: Move) -> Action:
+    if isinstance(move, CardPlayed):
+        return PlayCard(move.card)
+    if isinstance(move, TrumpChosen):
+        return ChooseTrump(move.trump, move.blind)
+    return _SAID[type(move)]
 
 
 def difference(game: Game, found: Event, due: Event) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from msgspec import Struct
 
 from manille.domain.chain import Entry
-from manille.domain.events import Event, SeatLeft, SeatTaken
+from manille.domain.events import Event
 from manille.domain.evolve import evolve
 from manille.domain.game import NO_GAME, Game
 from manille.domain.proof.flaws import Unsound
@@ -50,21 +50,19 @@ def verify_entries(game_id: str, entries: Iterable[Entry]) -> Verified:
         raise Unsound(1, "the game's id must be 1 to 128 printable ASCII characters")
     game, previous = NO_GAME, game_id
     due: list[Event] = []
-    cutters: list[Seat] = []
     for version, entry in enumerate(entries, 1):
         event = checked_event(entry, version, previous)
-        expected, *due = due or _follows(game, event)
+        due = due or _follows(game, event)
+        expected = due.pop(0)
         if event != expected and (reason := difference(game, event, expected)):
             raise Unsound(version, reason)
-        if isinstance(event, SeatTaken) and event.cut:
-            cutters.append(event.seat)
-        elif isinstance(event, SeatLeft) and event.seat in cutters:
-            cutters.remove(event.seat)
         game, previous = evolve(game, event), entry.hash
     if due or not game.version:
         kind = type(due[0]).__name__ if due else "GameCreated"
         raise Unsound(game.version + 1, f"it is missing: the entries stop where {kind} is due")
-    return Verified(game_id, previous, game, tuple(cutters))
+    # `seats` is in the order of sitting down, and has forgotten whoever left.
+    cutters = tuple(seat for seat, occupant in game.seats.items() if occupant.cut)
+    return Verified(game_id, previous, game, cutters)
 
 
 def verify_game(
