@@ -25,7 +25,7 @@ def decode_text(data: bytes) -> str:
             continue
         if "\0" not in text:
             return text.lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with Ctrl-Z
-    raise ValueError("this is not a text file, or it is cut short in the middle of a character")
+    raise ValueError("this is not a text file: it has zero bytes or a broken character")
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

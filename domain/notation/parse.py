@@ -29,6 +29,8 @@ MAX_NOTATION_BYTES = 2**20
 MAX_DEALS = 500
 MAX_LINES = 25_000
 MAX_LINE_LENGTH = 1000
+# Twice what the most deals take. It keeps a hostile text from costing more than a long game.
+MAX_WORDS = 160_000
 MAX_TITLE_LINES = 50
 
 _LINE_END = re.compile("\r{0,2}\n|[\r\x85\u2028\u2029]")
@@ -54,6 +56,7 @@ class Transcript(Struct):
 def parse(data: bytes) -> Transcript:
     transcript = Transcript()
     title: list[str] | None = []
+    word_count = 0
     for number, line in enumerate(_lines(data), 1):
         line = line.strip()
         if not line or line.startswith(("#", "//", ";")):
@@ -64,6 +67,8 @@ def parse(data: bytes) -> Transcript:
             text = plain(line)
             if not (words := words_of(text)):
                 continue
+            if (word_count := word_count + len(words)) > MAX_WORDS:
+                raise unclear(f"a typed-in game has at most {MAX_WORDS:,} words")
             if _starts_a_deal(text, words):
                 _start_deal(transcript, number, words[1:])
             elif transcript.deals or (words[0] == "result" and title is None):

@@ -48,6 +48,7 @@ class ResultStep(Struct, frozen=True):
 
 Step = CallStep | TrickStep | ScoreStep | ResultStep
 
+_MAX_CALLS_IN_A_LINE = 12
 _VERBS: dict[str, Action] = {
     **dict.fromkeys(["look", "looks", "looked"], Look()),
     **dict.fromkeys(["tap", "taps", "tapped", "double_tap"], Tap()),
@@ -64,7 +65,7 @@ SCORE_WORDS = {
 }
 _CLAIM = re.compile(
     r"(?:x|multiplier[ :=]*x?) ?(?P<times>[0-9]{1,18})"
-    rf"|(?:(?P<what>{'|'.join(SCORE_WORDS)})[ :=]*)*(?:"
+    rf"|(?:(?P<what>{'|'.join(SCORE_WORDS)})[ :=]*)?(?:"
     r"(?P<ns>[0-9]{1,18}) ?[-:/] ?(?P<ew>[0-9]{1,18})"
     r"|north_south[ :=]*(?P<ns_named>[0-9]{1,18})[ ,;-]*east_west[ :=]*(?P<ew_named>[0-9]{1,18}))"
 )
@@ -72,6 +73,8 @@ _CLAIM = re.compile(
 
 def read_calls(text: str) -> list[CallStep]:
     clauses = [words_of(clause) for clause in re.split("[,;]", text)]
+    if len(clauses) > _MAX_CALLS_IN_A_LINE:
+        raise unclear("these are more calls than a deal has")
     return [_call(words) for words in clauses if set(words) - _CALL_FILLERS]
 
 

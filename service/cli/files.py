@@ -30,6 +30,7 @@ from manille.infra.signing import is_valid
 
 # JSON in any encoding, once its zero bytes and byte-order mark are out of the way.
 _STARTS_AS_JSON = re.compile(rb'\s*(\{\s*["{}]|\[\s*[\[\]{"]|[{\[]\s*$)')
+_NAMES_THE_FORMAT = re.compile(rb'^[ \t{]*"format"\s*:\s*"manille-record"', re.MULTILINE)
 
 
 class FileError(click.ClickException):
@@ -103,7 +104,8 @@ def read_bytes(path: str | Path) -> bytes:
 
 def is_json(data: bytes) -> bool:
     start = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    return bool(_STARTS_AS_JSON.match(start))
+    # A record with something pasted above it is still meant as a record.
+    return bool(_STARTS_AS_JSON.match(start) or _NAMES_THE_FORMAT.search(start))
 
 
 def write_out(text: str) -> None:
