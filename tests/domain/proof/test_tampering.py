@@ -1,0 +1,187 @@
+"""Alter each field of each kind of event in turn: as a vandal, and as a forger with a key."""
+
+import json
+from typing import get_args
+
+import pytest
+
+from manille.domain import SEATS, Concede, Event, house_rules, take_seat
+from manille.domain.cards import DECK, TRUMPS
+from manille.domain.proof import Unsound, read_record, verify_record
+from manille.domain.seats import TEAMS
+from manille.domain.shuffle import deal_out
+from manille.domain.table import hand_over, leave_seat
+from manille.infra.signing import is_valid
+from tests.domain.games import SERVER, Table, rechain, record_of
+
+GONE = object()
+WORDS = [
+    SEATS,
+    TEAMS,
+    TRUMPS,
+    DECK,
+    ("easy", "club"),
+    ("private", "unlisted"),
+    ("played", "typed_in"),
+    ("double_next", "stack"),
+    ("required", "allowed"),
+    ("conceded", "abandoned"),
+    tuple(kind.__name__ for kind in get_args(Event)),
+]
+
+
+def a_game_with_every_field():
+    table = Table(
+        house_rules(target=1000, deal_limit=9, max_multiplier=64),
+        seed=16,
+        deals=[deal_out(DECK, "north")],
+        visibility="private",
+        creator="anna",
+        app="cafe",
+        turn_seconds=30,
+        invited=["bert"],
+        reserved={"north": "id-of-north"},
+        rematch_of="earlier",
+    )
+    table.record(take_seat(table.game, "east", player="bert"))
+    table.record(leave_seat(table.game, "east"))
+    table.record(take_seat(table.game, "west", bot="easy")).sit()
+    table.record(hand_over(table.game, "south", "club"))
+    while table.game.deals_dealt < 3:
+        table.move(auto=table.game.deals_dealt == 2)
+    return table.act(Concede(), "east")
+
+
+HONEST = record_of(a_game_with_every_field().batches)
+LAST_HASH = json.loads(HONEST)["entries"][-1]["hash"]
+
+
+def other_values(value):
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int):
+        return [value + 1, value + 0.5]
+    if isinstance(value, str):
+        words = next((words for words in WORDS if value in words), None)
+        if words:
+            return [words[words.index(value) - 1]]
+        if value.endswith("Z"):
+            return [value.replace("2026", "2027")]
+        return [("1" if value[0] == "0" else "0") + value[1:]]
+    return [value[::-1]] if isinstance(value, list) and len(value) > 1 else []
+
+
+def alterations(value, path=()):
+    for other in other_values(value):
+        yield path, other
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield (*path, key), GONE
+            yield from alterations(inner, (*path, key))
+        if path:
+            yield (*path, "extra"), 1
+    elif isinstance(value, list):
+        yield from alterations(value[0], (*path, 0))
+
+
+def cases():
+    """Every field of the first entry of each shape, and of each deal."""
+    shapes = {}
+    for entry in json.loads(HONEST)["entries"]:
+        event = entry["event"]
+        shapes.setdefault((event["type"], event.get("deal"), *sorted(event)), entry)
+    return [
+        (entry["version"], entry["event"]["type"], path, value)
+        for entry in shapes.values()
+        for path, value in alterations(entry)
+    ]
+
+
+def altered(version, path, value):
+    record = json.loads(HONEST)
+    inner = record["entries"][version - 1]
+    for key in path[:-1]:
+        inner = inner[key]
+    if value is GONE:
+        del inner[path[-1]]
+    else:
+        inner[path[-1]] = value
+    return record
+
+
+def flaw_in(record, **pins):
+    try:
+        verify_record(read_record(json.dumps(record).encode()), is_valid, **pins)
+    except Unsound as flaw:
+        return flaw
+    return None
+
+
+def forgeries(kind):
+    for version, its_kind, path, value in cases():
+        if its_kind == kind and path[0] != "hash" and (path[1:] or value is not GONE):
+            yield version, path, rechain(altered(version, path, value), reseal="seal" not in path)
+
+
+KINDS = [kind.__name__ for kind in get_args(Event)]
+
+
+@pytest.mark.parametrize("kind", get_args(Event))
+def test_the_game_under_test_is_sound_and_has_every_field(kind):
+    assert flaw_in(json.loads(HONEST), keys=[SERVER.public_key], hashes=[LAST_HASH]) is None
+    fields = {path[1] for _, name, path, _ in cases() if name == kind.__name__ and path[1:]}
+    assert fields >= set(kind.__struct_fields__)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_edit_is_named_at_its_version(kind):
+    for version, its_kind, path, value in cases():
+        if its_kind == kind:
+            flaw = flaw_in(altered(version, path, value))
+            assert flaw and flaw.version == version, (version, path, value)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_forger_who_recomputes_and_signs_is_caught_by_either_pin(kind):
+    for version, path, record in forgeries(kind):
+        assert flaw_in(record, keys=[SERVER.public_key]), (version, path)
+        assert flaw_in(record, hashes=[LAST_HASH]), (version, path)
+
+
+# What players and the server were free to choose. Nothing but a pin can tell it from the truth.
+FREE = {"at", "rules", "creator", "app", "visibility", "turn_seconds", "invited", "reserved"}
+FREE |= {"rematch_of", "player", "bot", "salt", "auto"}
+FREE_HERE = {("BotTookOver", "seat")}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_the_rules_decide_cannot_be_forged_even_with_no_pin(kind):
+    for version, path, record in forgeries(kind):
+        if (kind, path[-1]) not in FREE_HERE and ("extra" in path or not FREE & set(path)):
+            assert flaw_in(record), (version, path)
+
+
+@pytest.mark.parametrize("version", range(1, len(json.loads(HONEST)["entries"]) + 1, 3))
+def test_an_entry_that_is_dropped_repeated_or_the_end_of_a_cut_file_is_named(version):
+    record = json.loads(HONEST)
+    before, after = record["entries"][: version - 1], record["entries"][version:]
+    entry = record["entries"][version - 1]
+    assert flaw_in(record | {"entries": before + after}).version == version
+    assert flaw_in(record | {"entries": [*before, entry, entry, *after]}).version == version + 1
+    assert flaw_in(record | {"entries": before}).version == version
+    if before:
+        assert flaw_in(rechain(record | {"entries": before})).version == version
+
+
+def test_the_id_and_the_signature_are_covered_too():
+    record = json.loads(HONEST)
+    assert flaw_in(record | {"game": "another"}).version == 1
+    signature = record["signature"]
+    for wrong in [
+        None,
+        "signed",
+        *(signature | {key: other_values(signature[key])[0]} for key in signature),
+        *(signature | {key: signature[key].upper()} for key in signature),
+    ]:
+        flaw = flaw_in(record | {"signature": wrong})
+        assert flaw.version == len(record["entries"]) and "sign" in flaw.reason
