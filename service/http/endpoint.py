@@ -4,7 +4,6 @@ Litestar routes the request, and the exchange here does the rest. Litestar's own
 body before it knows the caller, and its dependency injection costs more than the game's rules do.
 """
 
-import asyncio
 import logging
 import re
 from functools import cache
@@ -33,8 +32,6 @@ from manille.service.metrics import REQUEST_SECONDS
 from manille.service.retries import once_for
 
 log = logging.getLogger("manille")
-
-STUCK_READER_SECONDS = 60
 
 _is_request_id = re.compile(rb"[\w.:-]{1,64}").fullmatch
 _BUSY = problem(OVERLOADED)
@@ -166,11 +163,7 @@ class _Exchange:
             self.started = True
             headers = [(b"content-type", stream.media_type), *stream.headers, *self._account(200)]
             await self.send({"type": "http.response.start", "status": 200, "headers": headers})
-        try:
-            async with asyncio.timeout(STUCK_READER_SECONDS):
-                await self.send({"type": "http.response.body", "body": chunk, "more_body": True})
-        except TimeoutError:
-            raise ClientLeft from None
+        await self.send({"type": "http.response.body", "body": chunk, "more_body": True})
 
     def _account(self, status: int) -> Headers:
         """Count and log the request, and give the headers that every answer has."""

@@ -1,4 +1,6 @@
-"""uvicorn's HTTP protocol, with a limit on a request's head and problem documents for bad HTTP."""
+"""uvicorn's HTTP protocol, with the limits that it lacks, and problem documents for bad HTTP."""
+
+import asyncio
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
@@ -6,10 +8,12 @@ from manille.domain.refusal import Refusal
 from manille.service.http.problems import problem
 
 MAX_HEAD_BYTES = 64 * 1024
+STUCK_READER_SECONDS = 60
 
 
 class Protocol(HttpToolsProtocol):
     _head_bytes: int | None = 0  # None while a body is being read
+    _stuck: asyncio.TimerHandle | None = None
 
     def data_received(self, data: bytes) -> None:
         room = len(data) if self._head_bytes is None else MAX_HEAD_BYTES - self._head_bytes
@@ -29,6 +33,16 @@ class Protocol(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self._head_bytes = 0
         super().on_message_complete()
+
+    def pause_writing(self) -> None:
+        # Closing would wait for the reader too.
+        self._stuck = self.loop.call_later(STUCK_READER_SECONDS, self.transport.abort)
+        super().pause_writing()
+
+    def resume_writing(self) -> None:
+        if self._stuck:
+            self._stuck.cancel()
+        super().resume_writing()
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(Refusal("invalid_request", "The request is not valid HTTP"))
