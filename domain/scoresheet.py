@@ -1,9 +1,9 @@
 """The US and THEM chart: a row for each scored deal."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
 
 from msgspec import Struct
 
@@ -57,8 +57,8 @@ def score_sheet(events: Iterable[Event], reader: Seat | None) -> ScoreSheet:
 
 def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
     """A line for each scored deal. Users' text is marked so that it cannot become a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text)
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append))
     calls = ["trump", "blind", "tapped_by", "double_tapped_by", "factors", "multiplier"]
     each_side = ["players", "count", "awarded", "score"]
     sides = [f"{column.label}_{field}" for column in sheet.columns for field in each_side]
@@ -80,7 +80,7 @@ def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
         for team in (column.team for column in sheet.columns):
             cells += [players[team], row.points.of(team), row.awarded.of(team), row.score.of(team)]
         writer.writerow(cells)
-    return text.getvalue()
+    return "".join(lines)
 
 
 def _as_text(name: str) -> str:
