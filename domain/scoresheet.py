@@ -1,9 +1,7 @@
 """The US and THEM chart: a row for each scored deal."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
-from types import SimpleNamespace
 
 from msgspec import Struct
 
@@ -57,12 +55,10 @@ def score_sheet(events: Iterable[Event], reader: Seat | None) -> ScoreSheet:
 
 def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
     """A line for each scored deal. Users' text is marked so that it cannot become a formula."""
-    lines: list[str] = []
-    writer = csv.writer(SimpleNamespace(write=lines.append))
     calls = ["trump", "blind", "tapped_by", "double_tapped_by", "factors", "multiplier"]
     each_side = ["players", "count", "awarded", "score"]
     sides = [f"{column.label}_{field}" for column in sheet.columns for field in each_side]
-    writer.writerow(["deal", "dealer", "dealer_name", *calls, *sides])
+    lines = [_csv_line(["deal", "dealer", "dealer_name", *calls, *sides])]
     players = {
         team: _as_text(" & ".join(names.get(seat) or seat for seat in SEATS if TEAM[seat] == team))
         for team in TEAMS
@@ -79,8 +75,14 @@ def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
         cells += [" ".join(f"{each.reason} x{each.factor}" for each in row.factors), row.multiplier]
         for team in (column.team for column in sheet.columns):
             cells += [players[team], row.points.of(team), row.awarded.of(team), row.score.of(team)]
-        writer.writerow(cells)
+        lines.append(_csv_line(cells))
     return "".join(lines)
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    """RFC 4180, for cells that hold no line break."""
+    texts = ["" if cell is None else str(cell).replace('"', '""') for cell in cells]
+    return ",".join(f'"{text}"' if "," in text or '"' in text else text for text in texts) + "\r\n"
 
 
 def _as_text(name: str) -> str:

@@ -1,7 +1,6 @@
 """From typed text to a transcript: what each line says, before anyone checks the play."""
 
 import re
-from difflib import get_close_matches
 
 from msgspec import Struct
 
@@ -127,7 +126,7 @@ def _title_line(title: list[str] | None, line: str, text: str, words: list[str])
     if title is None:
         raise unclear(f"expected a name, the rules or 'Deal 1', not {quoted(line)}")
     if label := re.match(r"([\w -]+?) ?[:=]", text):
-        if meant := get_close_matches(label[1], _HEADER_WORDS, n=1, cutoff=0.75):
+        if meant := [word for word in _HEADER_WORDS if _one_slip_apart(label[1], word)]:
             raise unclear(f"{quoted(label[1])} is not a header: is it '{meant[0].title()}'?")
         if re.sub("[- ]", "_", label[1]) in (*Rules.__struct_fields__, "preset"):
             raise unclear(f"put {label[1]} on the Rules line, as in 'Rules: full, target 61'")
@@ -136,6 +135,12 @@ def _title_line(title: list[str] | None, line: str, text: str, words: list[str])
         raise unclear("put a colon between a seat and its name, as in 'North: Anna'")
     if len(title) > MAX_TITLE_LINES:
         raise unclear(f"this is not a game of Manille: {MAX_TITLE_LINES} lines with no header")
+
+
+def _one_slip_apart(typed: str, word: str) -> bool:
+    """A letter missing, added or wrong, or two letters swapped."""
+    one, other = ({w, *(w[:at] + w[at + 1 :] for at in range(len(w)))} for w in (typed, word))
+    return bool(one & other)
 
 
 def _starts_a_deal(text: str, words: list[str]) -> bool:

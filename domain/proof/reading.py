@@ -1,7 +1,5 @@
 """A record's bytes, however an editor saved them, become the entries that were hashed."""
 
-import re
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -12,13 +10,12 @@ from manille.domain.chain import Entry
 from manille.domain.proof.flaws import Unreadable, Unsound
 from manille.domain.record import FORMAT, FORMAT_VERSION, Signature
 from manille.domain.text import decode_text, quoted
-from manille.domain.times import to_ms
+from manille.domain.times import parse_time
 
 MAX_RECORD_BYTES = 32 * 2**20
 MAX_NESTING = 16
 MAX_CONTAINERS = 500_000
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d\.\d{3}Z", re.ASCII)
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
@@ -109,8 +106,6 @@ def _why_not_json(text: bytes, error: Exception) -> str:
 
 def _entry(value: object) -> Entry:
     written = msgspec.convert(value, _WrittenEntry)
-    if not _TIME.fullmatch(written.at):
-        raise ValueError("`at` must be written like 2026-12-25T09:30:00.000Z")
-    at, event = to_ms(datetime.fromisoformat(written.at)), written.event
+    at, event = parse_time(written.at), written.event
     sealed = canonical(event.pop("sealed")) if "sealed" in event else None
     return Entry(written.version, at, written.hash, canonical(event), sealed)
