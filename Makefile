@@ -8,10 +8,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 RUN := $(VENV)/.has-run
 DEV := $(VENV)/.has-dev
 NODE_MODULES := $(if $(wildcard package.json),node_modules/.package-lock.json)
+# The Python client's generator needs an older httpx than the server gets, so it lives apart.
+GENERATOR := clients/.venv
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help run test lint format tools bench bench-quick bench-long lock
+.PHONY: chaos check-deploy
+.PHONY: help run test lint lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive sample-database lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -19,7 +22,7 @@ help: ## List the targets
 run: $(RUN) ## Serve on http://127.0.0.1:8000
 	exec $(BIN)/manille serve $(ARGS)
 
-test: tools lint ## Lint, types, the import check and every test
+test: tools lint lint-openapi clients ## Lint, types, the import check and every test
 	$(BIN)/pytest $(ARGS)
 
 lint: $(DEV) ## Lint, types and the import check alone
@@ -27,6 +30,15 @@ lint: $(DEV) ## Lint, types and the import check alone
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-openapi: $(NODE_MODULES) ## Lint the OpenAPI document
+	REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true \
+		node_modules/.bin/redocly lint --config openapi/redocly.yaml openapi/openapi.json
+
+openapi: $(RUN) ## Write openapi/openapi.json from the code
+	$(BIN)/python -m manille.service.openapi openapi/openapi.json
+
+clients: clients/python/pyproject.toml clients/typescript/manille.d.ts ## Generate both into clients/
 
 format: $(DEV) ## Format the code and mend what ruff can
 	$(BIN)/ruff check --fix-only .
@@ -45,10 +57,27 @@ bench-quick: ## Its main measures in short runs, for tuning
 bench-long: ## All of it, with 10 million events and the 10-minute memory run
 	@$(MAKE) --no-print-directory bench ARGS="--long $(ARGS)"
 
+bench-archive: $(DEV) ## The memory of export and audit, for 1,000 and 10,000 games
+	@scripts/install-tools.sh initdb
+	$(BIN)/python -m bench.archive $(ARGS)
+
+sample-database: $(DEV) ## Make the tests' sample database again, for a new format only
+	$(BIN)/python -m tests.fixtures.make_sample_database
+
+chaos: $(DEV) ## The long fault test (ARGS=--help)
+	@scripts/install-tools.sh initdb redis-server
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+check-deploy: ## Validate the Docker, Compose and Kubernetes files
+	@scripts/check-deploy.sh
+
 lock: $(BIN)/python ## Pin new dependencies (ARGS=--upgrade moves every pin)
 	@test -x $(BIN)/uv || $(INSTALL) uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" --output-file $(LOCK) $(ARGS)
+	$(BIN)/uv pip compile openapi/python-generator.in --quiet --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" \
+		--output-file openapi/python-generator.lock $(ARGS)
 
 $(BIN)/python:
 	@scripts/make-venv.sh $(VENV)
@@ -60,6 +89,18 @@ $(RUN): pyproject.toml $(LOCK) | $(BIN)/python
 $(DEV): pyproject.toml $(LOCK) | $(BIN)/python
 	$(INSTALL) --editable ".[solver,dev]"
 	@touch $@ $(RUN)
+
+$(GENERATOR)/.has-generator: openapi/python-generator.lock
+	@test -x $(GENERATOR)/bin/python || scripts/make-venv.sh $(GENERATOR)
+	$(GENERATOR)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+clients/python/pyproject.toml: openapi/openapi.json openapi/python-client.yaml $(GENERATOR)/.has-generator
+	PATH="$(CURDIR)/$(GENERATOR)/bin:$$PATH" openapi-python-client generate --fail-on-warning \
+		--path $< --config openapi/python-client.yaml --output-path $(@D) --overwrite
+
+clients/typescript/manille.d.ts: openapi/openapi.json openapi/typescript-client.yaml $(NODE_MODULES)
+	node_modules/.bin/openapi-typescript --redocly openapi/typescript-client.yaml
 
 node_modules/.package-lock.json: package.json package-lock.json
 	@scripts/install-tools.sh node npm
