@@ -100,7 +100,8 @@ clients/python/pyproject.toml: openapi/openapi.json openapi/python-client.yaml $
 		--path $< --config openapi/python-client.yaml --output-path $(@D) --overwrite
 
 clients/typescript/manille.d.ts: openapi/openapi.json openapi/typescript-client.yaml $(NODE_MODULES)
-	node_modules/.bin/openapi-typescript --redocly openapi/typescript-client.yaml
+	node_modules/.bin/openapi-typescript --redocly openapi/typescript-client.yaml \
+		--root-types --root-types-no-schema-prefix
 
 node_modules/.package-lock.json: package.json package-lock.json
 	@scripts/install-tools.sh node npm

@@ -1,0 +1,11 @@
+# The linter's settings. A warning fails the build.
+extends:
+  - recommended-strict
+telemetry: off
+rules:
+  operation-description: error
+  operation-tag-defined: error
+  operation-singular-tag: error
+  parameter-description: error
+  no-invalid-parameter-examples: error
+  no-invalid-schema-examples: error
