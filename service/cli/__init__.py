@@ -4,7 +4,18 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ["keys", "notation", "replay", "serve", "verify"]
+COMMANDS = [
+    "audit",
+    "export",
+    "import",
+    "keys",
+    "move",
+    "notation",
+    "rebuild",
+    "replay",
+    "serve",
+    "verify",
+]
 
 
 class _Commands(click.Group):

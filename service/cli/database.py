@@ -7,7 +7,10 @@ from typing import TypeVar
 
 import click
 
+from manille.domain.text import one_line
+from manille.domain.times import format_time
 from manille.infra.database import Database, Unavailable, Unusable
+from manille.infra.inspection import DAMAGE, check_installed, moved_at
 from manille.service.node import connect
 from manille.service.settings import BadSetting, Settings, read_settings
 
@@ -25,11 +28,29 @@ def configured() -> Settings:
         raise CannotStart(str(error)) from None
 
 
-def with_database(work: Callable[[Database], Awaitable[T]]) -> T:
-    """Run `work` on the configured database, and turn its failures into one line."""
+def with_database(
+    work: Callable[[Database], Awaitable[T]],
+    *,
+    existing: bool = False,
+    only_reads: bool = False,
+    settings: Settings | None = None,
+) -> T:
+    """Run `work` on the configured database, and turn its failures into one line.
+
+    With `existing` or `only_reads`, a database that is not there is not made. Only work that
+    `only_reads` may open one that has been moved.
+    """
+    given = settings or configured()
 
     async def run() -> T:
-        database = await connect(configured(), patient=True)
+        if existing or only_reads:
+            await check_installed(given.database_url)
+        if not only_reads and (at := moved_at(given.database_url)):
+            raise Unusable(
+                f"This installation moved to Postgres at {format_time(at)}: "
+                "set MANILLE_DATABASE_URL to its new database"
+            )
+        database = await connect(given, patient=True)
         try:
             return await work(database)
         finally:
@@ -41,3 +62,5 @@ def with_database(work: Callable[[Database], Awaitable[T]]) -> T:
         raise CannotStart(str(error)) from None
     except Unavailable as error:
         raise CannotStart(f"The database stopped answering ({error})") from None
+    except DAMAGE as error:
+        raise CannotStart(one_line(f"The database gave an error: {error}")) from None

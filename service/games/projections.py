@@ -49,13 +49,15 @@ class GameSummary(Struct, kw_only=True):
 def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> Rows:
     """The rows to write when `events` take a game from `before` to `after`.
 
-    `events` are one append's, or any run that scores at most one deal.
+    `events` are one append's, or a single one. Only a typed-in game scores several deals in one
+    append, and like any game with prepared deals it counts in no statistics.
     """
     game, rows = after.game, Rows()
     if len(events) == 1 and isinstance(events[0], Move):
         return rows
     rows[LISTINGS] = [_listing(key, after)]
-    if game.last_deal and any(isinstance(event, DealScored) for event in events):
+    scored = any(isinstance(event, DealScored) for event in events)
+    if scored and game.last_deal and not game.created.prepared:
         rows[DEAL_RESULTS] = [_deal_result(key, game.last_deal)]
     if game.seats != before.seats or game.status != before.status or not before.version:
         leavers = [

@@ -1,0 +1,1 @@
+"""Whole databases: audit, export, import, move and rebuild."""

@@ -1,0 +1,75 @@
+"""Verifying every game in a database, and looking for what has been taken out of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Collection
+from dataclasses import dataclass, field
+
+import msgspec
+
+from manille.domain.proof import Unsound, Verified, verify_game
+from manille.infra import stored_games
+from manille.infra.database import Database
+from manille.infra.event_store import read_signing_keys
+from manille.infra.signing import is_valid
+from manille.infra.stored_games import StoredGame
+from manille.service.archive.projected import out_of_step, project_all
+from manille.service.archive.walk import Progress, check_head, each_game, name_of, stored_entries
+
+
+@dataclass
+class Audited:
+    """`signers` counts the sound games that have ended, by key."""
+
+    published: set[str]
+    signers: Counter[str] = field(default_factory=Counter)
+    running: int = 0
+    unsound: int = 0
+
+
+async def audit_games(database: Database, keys: Collection[str], progress: Progress) -> Audited:
+    found = Audited({key for key, _ in await read_signing_keys(database)})
+    fed = await stored_games.fed_past_head(database)
+
+    async def check(game: StoredGame) -> None:
+        if signer := _verified(game, keys, fed.get(game.key)).signer:
+            found.signers[signer] += 1
+        else:
+            found.running += 1
+
+    found.unsound = await each_game(database, progress, check)
+    async for line in _removed_games(database):
+        found.unsound += 1
+        progress.fault(line)
+    return found
+
+
+def _verified(game: StoredGame, keys: Collection[str], fed: int | None) -> Verified:
+    entries = stored_entries(game)
+    verified = verify_game(game.head.id, entries, game.signature, is_valid, keys=keys)
+    check_head(game, entries)
+    if fed:
+        raise Unsound(len(entries) + 1, f"it is missing: the feed goes on to version {fed}")
+    if tables := out_of_step(game, *project_all(game.head.id, entries)):
+        raise Unsound(
+            None,
+            f"its events do not give what is in {', '.join(tables)}: either those rows were "
+            f"changed, or the events after version {len(entries)} were cut off",
+        )
+    return verified
+
+
+async def _removed_games(database: Database) -> AsyncIterator[str]:
+    traces: dict[int, list[str]] = defaultdict(list)
+    for table in stored_games.WITNESSES:
+        for key in await stored_games.keys_without_head(database, table):
+            traces[key].append(table)
+    for key, tables in traces.items():
+        name = name_of(key, _id_in(await stored_games.read_summary(database, key)))
+        yield f"{name}: it was removed from games, but has rows in {', '.join(tables)}"
+
+
+def _id_in(summary: str | None) -> object:
+    try:
+        return msgspec.json.decode(summary or "")["id"]
+    except (msgspec.DecodeError, LookupError, TypeError):
+        return None

@@ -1,0 +1,62 @@
+"""Writing every game that has ended, one record to a line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+
+from manille.domain.chain import Entry
+from manille.domain.events import GameEnded
+from manille.domain.proof import Unsound
+from manille.domain.record import record_json
+from manille.infra.database import Database
+from manille.infra.event_store import read_guests
+from manille.infra.stored_games import StoredGame
+from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
+
+
+@dataclass
+class Exported:
+    games: int = 0
+    running: int = 0
+    damaged: int = 0
+
+
+async def export_games(
+    database: Database, write: Callable[[bytes], object], progress: Progress, *, names: bool
+) -> Exported:
+    """A running game is left out: its secret gives away each hand, and every deal to come."""
+    done = Exported()
+
+    async def export(game: StoredGame) -> None:
+        entries = stored_entries(game)
+        check_head(game, entries)
+        line = _line(game, entries)
+        if line is None:
+            done.running += 1
+            return
+        if names and (guests := await read_guests(database, game.head.id)):
+            line = b'%b,"names":%b}' % (line[:-1], msgspec.json.encode(guests, order="sorted"))
+        write(line + b"\n")
+        done.games += 1
+
+    done.damaged = await each_game(database, progress, export)
+    return done
+
+
+def _line(game: StoredGame, entries: list[Entry]) -> bytes | None:
+    try:
+        if not isinstance(entries[-1].public_event(), GameEnded):
+            if game.signature:
+                raise Unsound(len(entries) + 1, "it is missing: the game is signed as ended")
+            return None
+        if not game.signature:
+            raise Unsound(len(entries), "the game has ended but is not signed")
+        line = record_json(game.head.id, entries, game.signature)
+        # One edited row must not stop the whole file from being imported.
+        msgspec.json.decode(line, type=msgspec.Raw)
+        if b"\n" in line or b"\r" in line:
+            raise ValueError("a line break")
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise Unsound(None, "one of its entries is malformed") from None
+    return line

@@ -1,0 +1,97 @@
+"""Loading records: each is verified, then stored whole or not at all."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import msgspec
+from msgspec import Struct
+
+from manille.domain.chain import new_stream
+from manille.domain.events import GameCreated
+from manille.domain.proof import Record, Unreadable, Unsound, read_record, verify_record
+from manille.domain.seats import Seat
+from manille.domain.text import MAX_NAME_LENGTH, decode_text, one_line
+from manille.infra.appends import GUESTS, SIGNATURES
+from manille.infra.database import Database, Transaction
+from manille.infra.event_store import append_of, insert_head, key_of
+from manille.infra.players import read_players
+from manille.infra.signing import is_valid
+from manille.infra.stored_games import has_rows, read_head
+from manille.service.archive.projected import project_all
+from manille.service.archive.walk import name_of
+from manille.service.ids import is_id
+
+
+class Refused(Exception):
+    """A game that was read, and is not loaded. The message is one line."""
+
+
+class _Beside(Struct):
+    """What an export adds to a record. No signature covers it."""
+
+    names: dict[Seat, str] = {}
+
+
+@dataclass
+class Loader:
+    """Writes no feed, webhook delivery or signing key: none of it happened here."""
+
+    database: Database
+    keys: Collection[str]
+    loaded: int = 0
+    known: int = 0
+    refused: int = 0
+
+    async def load(self, data: bytes) -> None:
+        """Raises Unreadable or Refused."""
+        record = read_record(data)
+        try:
+            verified = verify_record(record, is_valid, keys=self.keys)
+            if not is_id(record.game):
+                raise Unsound(None, "an id here has at most 64 letters, digits, - and _")
+            names = _names(data) if verified.game.created.origin == "typed_in" else {}
+            async with self.database.transaction() as tx:
+                is_new = await _store(tx, record, names)
+        except Unsound as flaw:
+            self.refused += 1
+            raise Refused(f"{name_of(0, record.game)} is refused: {flaw}") from None
+        self.loaded += is_new
+        self.known += not is_new
+
+
+def _names(data: bytes) -> dict[Seat, str]:
+    try:
+        written = msgspec.json.decode(decode_text(data), type=_Beside).names
+    except msgspec.DecodeError as error:
+        raise Unreadable(f'"names" must give a name for each seat: {error}') from None
+    names = {seat: one_line(name) for seat, name in written.items()}
+    if not all(0 < len(name) <= MAX_NAME_LENGTH for name in names.values()):
+        raise Unreadable(f'a name in "names" has 1 to {MAX_NAME_LENGTH} characters')
+    return names
+
+
+async def _store(tx: Transaction, record: Record, names: dict[Seat, str]) -> bool:
+    """False if this very game is there already."""
+    key = key_of(record.game)
+    if not await insert_head(tx, record.game):
+        head = await read_head(tx, key)
+        if head and head.hash == bytes.fromhex(record.entries[-1].hash):
+            return False
+        raise Unsound(None, "this database has a different game under that id")
+    if await has_rows(tx, "events", key) or await has_rows(tx, "signatures", key):
+        raise Unsound(None, "this database has the remains of a game under that id: audit it")
+    assert record.signature
+    stream, rows = project_all(record.game, record.entries)
+    rows[SIGNATURES] = [(key, record.signature.public_key, record.signature.value)]
+    created = stream.game.created
+    if names and not await has_rows(tx, "guests", key) and not await _typist_erased(tx, created):
+        rows[GUESTS] = [(key, seat, name, created.creator) for seat, name in names.items()]
+    append = append_of(key, new_stream(record.game), stream, record.entries, rows, None)
+    moved = await tx.append([append])
+    assert moved, "the head is this transaction's own"
+    return True
+
+
+async def _typist_erased(tx: Transaction, created: GameCreated) -> bool:
+    """Erasing a player erases the names that they typed, and an import must not undo that."""
+    return any(typist.name is None for typist in await read_players(tx, [created.creator or ""]))

@@ -1,0 +1,79 @@
+"""Going through every game of a database, and what each job checks first."""
+
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from manille.domain.chain import Entry
+from manille.domain.proof import Unsound
+from manille.domain.text import one_line
+from manille.infra.database import Database
+from manille.infra.event_store import entry_of, key_of
+from manille.infra.inspection import DAMAGE
+from manille.infra.stored_games import StoredGame, count_games, game_keys, read_game
+
+_MAX_ID_SHOWN = 128
+
+
+class Progress(Protocol):
+    """Told how a long job goes. Faults are told as they are found, so that none is kept."""
+
+    def expect(self, total: int | None) -> None: ...
+
+    def advance(self, amount: int = 1) -> None: ...
+
+    def fault(self, line: str) -> None: ...
+
+
+async def each_game(
+    database: Database, progress: Progress, work: Callable[[StoredGame], Awaitable[None]]
+) -> int:
+    """Do `work` for each game, and go on past any that is Unsound. Gives how many were."""
+    faults = 0
+    progress.expect(await count_games(database))
+    async for key in game_keys(database):
+        game = None
+        try:
+            if game := await _read(database, key):
+                await work(game)
+        except Unsound as flaw:
+            faults += 1
+            progress.fault(f"{name_of(key, game.head.id if game else None)}: {flaw}")
+        progress.advance()
+    return faults
+
+
+async def _read(database: Database, key: int) -> StoredGame | None:
+    try:
+        return await read_game(database, key)
+    except DAMAGE as error:
+        if "decode" not in str(error):
+            raise
+        raise Unsound(None, "one of its rows holds text that is not UTF-8") from None
+
+
+def name_of(key: int, game_id: object) -> str:
+    if game_id is None:
+        return f"the game with key {key}"
+    return f"game {one_line(str(game_id)[:_MAX_ID_SHOWN])}"
+
+
+def stored_entries(game: StoredGame) -> list[Entry]:
+    if not isinstance(game.head.id, str) or key_of(game.head.id) != game.key:
+        raise Unsound(None, f"its rows have the key {game.key}, which belongs to another id")
+    entries = []
+    for version, row in enumerate(game.events, 1):
+        try:
+            entries.append(entry_of(row))
+        except AttributeError:
+            raise Unsound(version, "a column holds the wrong type of value") from None
+    return entries
+
+
+def check_head(game: StoredGame, entries: list[Entry]) -> None:
+    head, last = game.head, len(entries)
+    if not entries or (isinstance(head.version, int) and head.version > last):
+        raise Unsound(last + 1, f"it is missing: the game's head is at version {head.version}")
+    if head.version != last:
+        raise Unsound(last, f"the events go this far, but the head is at version {head.version}")
+    if head.hash != bytes.fromhex(entries[-1].hash):
+        raise Unsound(last, "its hash is not the one in the game's head")
