@@ -1,0 +1,93 @@
+"""The feed of an app's events."""
+
+import asyncio
+import subprocess
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import asyncpg
+
+from tests.harness import Postgres, Store, ok, refusal, wait_until
+from tests.harness.postgres import postgres_program
+from tests.service.backends import App
+
+
+class Reader:
+    def __init__(self, app):
+        self.app, self.query, self.games = app, {"limit": 9}, defaultdict(list)
+
+    def pull(self, api=None):
+        while True:
+            page = ok((api or self.app.api).get("/v1/feed", self.app.key, params=self.query))
+            self.query["cursor"] = page["next"]
+            for item in page["items"]:
+                self.games[item["game"]].append(item["entry"])
+            if not page["items"]:
+                return self.games
+
+    def catch_up(self, tables):
+        """Every entry once, in order within its game, and nothing else."""
+        expected = {table.id: table.on(self.app.api).entries("north") for table in tables}
+        wait_until(lambda: sum(map(len, self.pull().values())) >= sum(map(len, expected.values())))
+        assert self.games == expected
+
+
+def test_a_reader_who_follows_games_on_two_nodes_misses_nothing_and_sees_no_others(cluster):
+    app = cluster.app()
+    cluster.app().table()
+    app.api.table()
+    tables = [app.table().on(cluster.api(n)) for n in range(4)]
+    reader = Reader(app)
+    with ThreadPoolExecutor(len(tables)) as threads:
+        games = [threads.submit(table.play_out) for table in tables]
+        while not all(game.done() for game in games):
+            reader.pull(cluster.two.api)
+    assert {game.result()["status"] for game in games} == {"finished"}
+    reader.catch_up(tables)
+    assert "sealed" not in str(reader.games)
+    bad = app.api.get("/v1/feed", app.key, params={"cursor": "mine"})
+    assert refusal(bad) == (400, "invalid_request")
+
+
+async def test_a_move_that_commits_late_is_not_skipped(postgres_store, start_node):
+    store = postgres_store
+    app = App.on(start_node(database_timeout=60, **store.settings).api, store)
+    late, prompt = app.table(), app.table()
+    other_api = start_node(**store.settings).api
+    reader = Reader(app)
+    reader.catch_up([late, prompt])
+    # The late move writes all its rows, then waits in its commit for a lock that the test holds.
+    gate = await asyncpg.connect(store.database_url)
+    await gate.execute(f"""
+        CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+        CREATE CONSTRAINT TRIGGER hold AFTER UPDATE ON games INITIALLY DEFERRED
+            FOR EACH ROW WHEN (NEW.id = '{late.id}') EXECUTE FUNCTION hold();
+        SELECT pg_advisory_lock(1)""")
+    move = asyncio.get_running_loop().run_in_executor(None, late.play)
+    wait_until(lambda: store.query("SELECT 1 FROM pg_locks WHERE objid = 1 AND NOT granted"))
+    prompt.on(other_api).play(3)
+    reader.pull(other_api)
+    await gate.close()
+    await move
+    reader.catch_up([late, prompt])
+
+
+def test_a_cursor_outlives_a_dump_and_restore(postgres_store, start_node):
+    old = start_node(**postgres_store.settings)
+    app = App.on(old.api, postgres_store)
+    postgres_store.query(
+        "DO $$ BEGIN FOR i IN 1..2000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$"
+    )
+    table, reader = app.table(), Reader(app)
+    reader.catch_up([table])
+    table.play(2)
+    old.stop()
+    dump = subprocess.check_output([postgres_program("pg_dump"), postgres_store.database_url])
+    with Postgres() as fresh:  # whose transaction ids are far behind the cursor's
+        store = Store.on_postgres(fresh)
+        restore = [postgres_program("psql"), "-X", "-v", "ON_ERROR_STOP=1", store.database_url]
+        subprocess.run(restore, input=dump, capture_output=True, check=True)
+        app.api = start_node(**store.settings).api
+        table.on(app.api).play(2)
+        reader.catch_up([table])
