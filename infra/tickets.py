@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from manille.domain.seats import Seat
+from manille.domain.seats import SEATS, Seat
 from manille.infra.database import Sql, Transaction
 
 _COLUMNS = "id, player_id, pool, partner, bots_at, created_at, game_id, seat"
@@ -50,12 +50,26 @@ async def delete_ticket(sql: Sql, player: str) -> None:
     await sql.write("DELETE FROM tickets WHERE player_id = $1", player)
 
 
-async def read_waiting(sql: Sql, since: int, limit: int) -> list[StoredTicket]:
-    """Oldest first."""
+async def set_bots_at(sql: Sql, ticket: str, bots_at: int | None) -> None:
+    await sql.write("UPDATE tickets SET bots_at = $1 WHERE id = $2", bots_at, ticket)
+
+
+async def read_matchable(sql: Sql, since: int, now: int, limit: int) -> list[StoredTicket]:
+    """Oldest first. Tickets that cannot make a table yet are left out, so they crowd out none."""
     rows = await sql.fetch(
-        f"""SELECT {_COLUMNS} FROM tickets WHERE game_id IS NULL AND created_at > $1
-            ORDER BY created_at LIMIT $2""",
+        f"""SELECT {_COLUMNS} FROM (
+                SELECT *, count(*) OVER alike AS players, min(bots_at) OVER alike AS first_bots_at
+                FROM tickets t
+                WHERE game_id IS NULL AND created_at > $1
+                  AND (partner IS NULL OR player_id = (
+                      SELECT o.partner FROM tickets o
+                      WHERE o.player_id = t.partner AND o.pool = t.pool
+                        AND o.game_id IS NULL AND o.created_at > $1))
+                WINDOW alike AS (PARTITION BY pool)) AS ready
+            WHERE players >= {len(SEATS)} OR first_bots_at <= $2
+            ORDER BY created_at LIMIT $3""",
         since,
+        now,
         limit,
     )
     return [StoredTicket(*row) for row in rows]

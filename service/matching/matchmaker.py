@@ -50,12 +50,11 @@ class Matchmaker:
     ) -> Ticket:
         if wish.partner is not None:
             partner = (await self.identities.players([wish.partner])).get(wish.partner)
-            if not partner or partner.id == player or partner.app != app:
+            if not partner or not partner.name or partner.id == player or partner.app != app:
                 raise Refusal("invalid_request", "partner must be another player, of the same app")
         now = now_ms()
         pool = canonical(_Pool(app, resolve(wish.rules), wish.turn_seconds)).decode()
-        bots_at = None if wish.bots_after is None else now + wish.bots_after * 1000
-        new = StoredTicket(new_id(), player, pool, wish.partner, bots_at, now)
+        new = StoredTicket(new_id(), player, pool, wish.partner, _bots_at(wish, now), now)
 
         async def work(tx: Transaction) -> Outcome:
             if not await players.lock_player(tx, player):
@@ -65,6 +64,8 @@ class Matchmaker:
                 await tickets.replace_ticket(tx, ticket := new)
             elif (ticket.pool, ticket.partner) != (pool, wish.partner):
                 raise Refusal("already_queued", "You are already in the queue for another table")
+            else:
+                await tickets.set_bots_at(tx, ticket.id, _bots_at(wish, ticket.created_at))
             return Outcome(msgspec.json.encode(_shown(ticket)).decode())
 
         return msgspec.json.decode((await run_once(self.database, once, work)).answer, type=Ticket)
@@ -84,7 +85,9 @@ class Matchmaker:
 
     async def match(self) -> None:
         now = now_ms()
-        waiting = await tickets.read_waiting(self.database, now - _TICKET_MS, _TICKETS_AT_ONCE)
+        waiting = await tickets.read_matchable(
+            self.database, now - _TICKET_MS, now, _TICKETS_AT_ONCE
+        )
         for table in form_tables(waiting, now):
             await self._lay(table)
 
@@ -117,6 +120,10 @@ async def _standing_ticket(tx: Transaction, player: str) -> StoredTicket | None:
     if ticket and ticket.game_id:
         return ticket if await tickets.is_open_table(tx, key_of(ticket.game_id)) else None
     return None if ticket is None or _expired(ticket) else ticket
+
+
+def _bots_at(wish: TicketRequest, queued_at: int) -> int | None:
+    return None if wish.bots_after is None else queued_at + wish.bots_after * 1000
 
 
 def _expired(ticket: StoredTicket) -> bool:

@@ -11,18 +11,16 @@ Party = tuple[StoredTicket, ...]  # one player, or two who named each other
 
 
 def form_tables(waiting: Sequence[StoredTicket], now: int) -> Iterator[list[Party]]:
-    """Oldest first. A table that is not full is one whose players all accept bots by now."""
+    """Oldest first. Once one player's time is up, all who accept bots share a table with them."""
     pools = defaultdict[str, list[StoredTicket]](list)
     for ticket in waiting:
         pools[ticket.pool].append(ticket)
     for tickets in pools.values():
-        tables = _fill(_parties(tickets))
-        yield from (table for table in tables if _size(table) == len(SEATS))
-        left = [party for table in tables if _size(table) < len(SEATS) for party in table]
+        tables, left = _fill(_parties(tickets))
+        yield from tables
         willing = [party for party in left if all(t.bots_at is not None for t in party)]
-        for table in _fill(willing):
-            if any((ticket.bots_at or 0) <= now for party in table for ticket in party):
-                yield table
+        if any((ticket.bots_at or 0) <= now for party in willing for ticket in party):
+            yield willing
 
 
 def draw_seats(table: Sequence[Party], random: Random) -> dict[Seat, StoredTicket]:
@@ -47,28 +45,21 @@ def _parties(tickets: Sequence[StoredTicket]) -> list[Party]:
     return parties
 
 
-def _fill(parties: Sequence[Party]) -> list[list[Party]]:
+def _fill(parties: Sequence[Party]) -> tuple[list[list[Party]], list[Party]]:
+    """Full tables, each made as soon as it can be, and those who are left."""
     tables: list[list[Party]] = []
-    while parties:
-        table = _first_table(parties)
-        tables.append(table)
-        parties = [party for party in parties if not any(party is taken for taken in table)]
-    return tables
-
-
-def _first_table(parties: Sequence[Party]) -> list[Party]:
-    table: list[Party] = []
+    left: list[Party] = []
     for party in parties:
-        if _size(table) + len(party) <= len(SEATS):
-            table.append(party)
+        left.append(party)
+        table: list[Party] = []
+        # Pairs sit first: one who came alone fits in anywhere later.
+        for candidate in sorted(left, key=len, reverse=True):
+            if _size(table) + len(candidate) <= len(SEATS):
+                table.append(candidate)
         if _size(table) == len(SEATS):
-            return table
-    # A seat is over. One who came alone makes way, if a pair then fills the table.
-    pairs = [party for party in parties if len(party) > 1 and party not in table]
-    if pairs:
-        table.remove([party for party in table if len(party) == 1][-1])
-        table.append(pairs[0])
-    return table
+            tables.append(table)
+            left = [party for party in left if party not in table]
+    return tables, left
 
 
 def _size(table: Sequence[Party]) -> int:

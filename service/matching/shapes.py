@@ -25,7 +25,11 @@ class TicketRequest(Struct, forbid_unknown_fields=True):
     bots_after: (
         Annotated[
             int,
-            Meta(ge=0, lt=TICKET_SECONDS, description="Seconds until bots may fill the table."),
+            Meta(
+                ge=0,
+                lt=TICKET_SECONDS,
+                description="The longest to wait, in seconds, before bots fill the table.",
+            ),
         ]
         | None
     ) = None

@@ -20,9 +20,10 @@ async def list_lobby(call: Call, query: PageQuery) -> GamePage:
 async def join_quick_match(call: Call, body: TicketRequest) -> Ticket:
     """Queue for a table, alone or as a pair.
 
-    A player has one ticket, so asking again gives the same one. Poll it until it is `matched`, then
-    take your seat, with a cut. The game's secret is sealed by then. Those who have not come after
-    10 seconds are seated without a cut. An app's players meet only each other.
+    A player has one ticket, so asking again gives the same one, with the new `bots_after`. Poll it
+    until it is `matched`, then take your seat, with a cut. The game's secret is sealed by then.
+    Those who have not come after 10 seconds are seated without a cut. An app's players meet only
+    each other.
     """
     return await call.node.matchmaker.queue(call.player, call.caller.app, body, call.once)
 
