@@ -2,11 +2,13 @@
 
 import logging
 import os
+import re
 import threading
 import traceback
 from collections import deque
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from select import PIPE_BUF
 
 import msgspec
@@ -17,6 +19,8 @@ MAX_UNWRITTEN_LINES = 50_000
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
+# A client can put its token anywhere, even in X-Request-Id.
+_hide_credentials = partial(re.compile(rb"(mnl_player_|mnl_app_|whsec_)[\w+/=-]+").sub, rb"\1***")
 _encode = msgspec.json.Encoder().encode
 _lines: deque[object] = deque(maxlen=MAX_UNWRITTEN_LINES)
 _writing = threading.Lock()
@@ -27,10 +31,13 @@ write_line = _lines.append
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if record.name == "asyncio":  # it goes on to quote a task's error or a callback's arguments
+            message = re.split(r"[\n(]", message)[0]
         line: dict[str, object] = {
             "time": format_time(int(record.created * 1000)),
             "level": record.levelname.lower(),
-            "message": record.getMessage().encode(errors="replace").decode(),
+            "message": message.encode(errors="replace").decode(),
         }
         if request := request_id.get():
             line["request_id"] = request
@@ -71,7 +78,7 @@ def _write() -> None:
     with _writing, suppress(OSError):
         chunk = b""
         while _lines:
-            line = _encode(_lines.popleft()) + b"\n"
+            line = _hide_credentials(_encode(_lines.popleft())) + b"\n"
             if len(chunk) + len(line) > PIPE_BUF:
                 os.write(2, chunk)
                 chunk = b""

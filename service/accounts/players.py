@@ -68,7 +68,7 @@ class Players:
         player_id, token_id = outcome.answer.split()
         token, name = await tokens.reveal(self.database, seed, token_id), wish.name
         if outcome.version:  # a player whom the app already had keeps their name
-            name = shown(await self.find(caller, player_id)).name
+            name = shown(await self.find(Caller(app=app), player_id)).name
         return NewPlayer(player_id, name, token, token_id, wish.external_id)
 
     async def find(self, caller: Caller, player_id: str, *, erased: bool = False) -> StoredPlayer:
