@@ -1,0 +1,93 @@
+// One request to the API: credentials, safe retries, refusals and the server's clock.
+
+import { randomUuid } from "../hex.js";
+import { sleep } from "../sleep.js";
+import { recall, remember } from "../storage.js";
+
+const ANSWER_MS = 10_000;
+const RETRY_FOR_MS = 60_000;
+const PASSING = [502, 503, 504];
+
+/** The message is the server's `detail`. It is empty if the server could not be reached. */
+export class Refusal extends Error {
+  /** @param {number} status @param {string} code @param {string} detail */
+  constructor(status, code, detail) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** @param {unknown} error @param {string} code */
+export const refusedAs = (error, code) => error instanceof Refusal && error.code === code;
+
+export const link = { onchange: (/** @type {boolean} */ _up) => {} };
+
+let clockAhead = 0;
+
+export const serverNow = () => Date.now() + clockAhead;
+
+/** @returns {{id: string, name: string, token: string} | null} */
+export const me = () => recall("player");
+
+/** Random, so that a restarted server is not met by every page at once. @param {number} attempt */
+export const backOff = (attempt) => Math.min(250 * 2 ** attempt, 4000) * (0.5 + Math.random() / 2);
+
+/** A failure that the same request may get past later. @param {unknown} error */
+export const mayPass = (error) => !(error instanceof Refusal) || PASSING.includes(error.status);
+
+/**
+ * One try. The address is relative, so the page also works behind a path prefix.
+ * @param {string} path @param {RequestInit} init @returns {Promise<Response>}
+ */
+export async function send(path, init) {
+  const [headers, token] = [new Headers(init.headers), me()?.token];
+  if (token) headers.set("Authorization", `Bearer ${token}`);
+  const response = await fetch(`v1/${path}`, { ...init, headers, cache: "no-store" });
+  const time = Date.parse(response.headers.get("Manille-Time") ?? "");
+  if (time) clockAhead = time - Date.now();
+  if (!PASSING.includes(response.status)) link.onchange(true);
+  if (response.ok) return response;
+  if (response.status === 401 && token) {
+    // The player was erased, or this is another database. They can still watch.
+    if (me()?.token === token) remember("player", null);
+    if (!init.method || init.method === "GET") return send(path, init);
+  }
+  const problem = await response.json().catch(() => null);
+  throw new Refusal(response.status, problem?.code ?? "", problem?.detail ?? "");
+}
+
+/** @typedef {{body?: object, headers?: Record<string, string>, signal?: AbortSignal, answerMs?: number, once?: boolean}} Options */
+
+/**
+ * The text of the answer. A lost request is sent again under the same Idempotency-Key: a read
+ * until its `signal` aborts, and a write for a minute.
+ * @param {string} method @param {string} path @param {Options} options
+ */
+export async function requestText(method, path, { body, signal, ...options } = {}) {
+  const headers = new Headers(options.headers);
+  if (body) headers.set("Content-Type", "application/json");
+  if (method !== "GET" && method !== "DELETE") headers.set("Idempotency-Key", randomUuid());
+  const init = { method, headers, body: body ? JSON.stringify(body) : null };
+  const giveUp = method === "GET" && signal ? Infinity : Date.now() + RETRY_FOR_MS;
+  for (let attempt = 0; ; attempt++) {
+    const timeout = AbortSignal.timeout(options.answerMs ?? ANSWER_MS);
+    try {
+      const either = AbortSignal.any(signal ? [signal, timeout] : [timeout]);
+      return await (await send(path, { ...init, signal: either })).text();
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!mayPass(error)) throw error;
+      if (options.once || Date.now() > giveUp) {
+        throw error instanceof Refusal ? error : new Refusal(0, "", "");
+      }
+      link.onchange(false);
+      await sleep(backOff(attempt), signal);
+    }
+  }
+}
+
+/** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
+export async function request(method, path, options) {
+  return JSON.parse((await requestText(method, path, options)) || "null");
+}

@@ -1,0 +1,61 @@
+// What a player does through the API.
+
+import { randomHex } from "../hex.js";
+import { remember } from "../storage.js";
+import { me, refusedAs, request } from "./request.js";
+
+export const BOT_LEVELS = ["easy", "club", "expert"];
+
+/** Become a player of this name: the one that this browser knows, or a new one. @param {string} name */
+export async function signIn(name) {
+  remember("name", name);
+  const known = me();
+  if (known) {
+    try {
+      const player = await request("GET", "players/me");
+      if (player.name !== name) await request("PATCH", "players/me", { body: { name } });
+      return remember("player", { ...known, name });
+    } catch (error) {
+      if (!refusedAs(error, "unauthenticated")) throw error;
+    }
+  }
+  const { id, token } = await request("POST", "players", { body: { name } });
+  remember("player", { id, name, token });
+}
+
+/** The cut goes into every shuffle, so the server cannot pick the cards. @param {string} id @param {Seat} seat */
+export const sit = (id, seat) =>
+  request("PUT", `games/${id}/seats/${seat}`, { body: { cut: randomHex(32) } });
+
+/**
+ * A server without the solver refuses the expert: then `tell` hears why, and a club bot sits.
+ * @param {string} id @param {Seat[]} seats @param {string} bot @param {(error: unknown) => void} tell
+ * @returns {Promise<void>}
+ */
+export async function seatBots(id, seats, bot, tell) {
+  for (const [place, seat] of seats.entries()) {
+    try {
+      await request("PUT", `games/${id}/seats/${seat}`, { body: { bot } });
+    } catch (error) {
+      if (bot !== "expert" || !refusedAs(error, "invalid_request")) throw error;
+      tell(error);
+      return seatBots(id, seats.slice(place), "club", tell);
+    }
+  }
+}
+
+/**
+ * With If-Match, a retry that arrives late cannot land on a later turn. A player can concede on any.
+ * @param {View} view @param {Action} body @returns {Promise<View>}
+ */
+export function act(view, body) {
+  const headers = { "If-Match": body.type === "concede" ? "*" : `"${view.version}"` };
+  return request("POST", `games/${view.id}/actions`, { body, headers });
+}
+
+/** Gives the new game's id. @param {View} view @returns {Promise<string>} */
+export async function rematch(view) {
+  const next = await request("POST", `games/${view.id}/rematch`);
+  if (view.you && !next.you && next.status === "waiting") await sit(next.id, view.you);
+  return next.id;
+}

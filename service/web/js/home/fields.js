@@ -1,0 +1,56 @@
+// Form fields, and what this browser last had in them.
+
+import { BOT_LEVELS } from "../api/tables.js";
+import { byId, h } from "../dom.js";
+import { recall } from "../storage.js";
+import { t } from "../words/index.js";
+
+/** @returns {string} */
+export const botLevel = () => BOT_LEVELS.find((level) => level === recall("bot")) ?? "club";
+
+export function nameField() {
+  const props = { id: "name", required: true, maxlength: 64, autocomplete: "nickname" };
+  return h("label.field", {}, t("your_name"), h("input", { ...props, value: recall("name") }));
+}
+
+/** Empty if there is none, and then the browser asks for it. */
+export function typedName() {
+  const input = /** @type {HTMLInputElement} */ (byId("name"));
+  input.value = input.value.replace(/\s+/g, " ").trim();
+  return input.reportValidity() ? input.value : "";
+}
+
+/**
+ * @param {string} legend @param {string[]} values @param {string} chosen
+ * @param {(value: string) => string} label @param {(value: string) => void} choose
+ */
+export function segments(legend, values, chosen, label, choose) {
+  const radios = values.map((value) => {
+    const props = { type: "radio", name: values.join(), checked: value === chosen };
+    return h("label", {}, h("input", { ...props, onchange: () => choose(value) }), label(value));
+  });
+  return h("fieldset.segments", {}, h("legend", {}, legend), h("div", {}, radios));
+}
+
+/** @param {string} label @param {[string, string][]} options @param {string} chosen @param {(value: string) => void} choose */
+export function menu(label, options, chosen, choose) {
+  const items = options.map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
+  const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) => choose(target.value);
+  return h("label.option", {}, label, h("select", { onchange }, items));
+}
+
+/** @param {string} label @param {boolean} checked @param {(checked: boolean) => void} choose */
+export function tick(label, checked, choose) {
+  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => choose(target.checked);
+  return h("label.option", {}, label, h("input", { type: "checkbox", checked, onchange }));
+}
+
+/** The server judges the number. @param {string} label @param {number | null} value @param {(value: number | null) => void} choose */
+export function amount(label, value, choose) {
+  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) =>
+    choose(target.value ? Number(target.value) : null);
+  const props = { type: "number", inputmode: "numeric", value, placeholder: t("none"), onchange };
+  return h("label.option", {}, label, h("input", props));
+}

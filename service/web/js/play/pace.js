@@ -1,0 +1,98 @@
+// Showing a game at a pace that people can follow, however fast the bots answer.
+
+import { serverNow } from "../api/request.js";
+import { sleep } from "../sleep.js";
+import { advance, gather } from "../table/scene.js";
+
+const MOVE_MS = 380;
+const TRICK_MS = 1400;
+const RESULT_MS = 6000;
+// More than a player can fall behind between two of their own turns.
+const LONGEST_BACKLOG = 40;
+const MOVES = ["TrumpChosen", "Tapped", "Passed", "CardPlayed"];
+
+export class Pacer {
+  /** @type {(Entry | View)[]} */
+  #queue = [];
+  #running = false;
+  #pause = new AbortController();
+  #movedAt = 0;
+  #show;
+
+  /** @param {View} view @param {(event?: GameEvent) => void} show */
+  constructor(view, show) {
+    /** What is on the screen. @type {Scene} */
+    this.scene = view;
+    /** What the server has. */
+    this.latest = view;
+    this.#show = show;
+  }
+
+  /** @param {Entry | View} item */
+  add(item) {
+    if (!("event" in item) && item.version >= this.latest.version) {
+      this.latest = item;
+      if (document.hidden || this.#queue.length > LONGEST_BACKLOG) {
+        this.#queue = this.#queue.filter((other) => other.version > item.version);
+        this.skip();
+      }
+    }
+    this.#queue.push(item);
+    if (!this.#running) this.#run();
+  }
+
+  /** Cut the present pause short. */
+  skip() {
+    this.#pause.abort();
+  }
+
+  async #run() {
+    this.#running = true;
+    try {
+      for (let item = this.#queue.shift(); item; item = this.#queue.shift()) {
+        if ("event" in item) {
+          if (item.version > this.scene.version) await this.#play(item);
+        } else if (item.version >= this.scene.version) {
+          const overtaken = item.version < this.latest.version;
+          this.scene = overtaken ? { ...item, legal_actions: [], deadline: null } : item;
+          this.#show();
+        }
+      }
+    } finally {
+      this.#running = false;
+    }
+  }
+
+  /** @param {Entry} entry */
+  async #play(entry) {
+    const { event } = entry;
+    if (MOVES.includes(event.type)) {
+      const own = "seat" in event && event.seat === this.scene.you;
+      if (!own) await this.#wait(this.#movedAt + MOVE_MS - performance.now());
+      this.#movedAt = performance.now();
+    }
+    this.scene = advance(this.scene, entry, this.latest.last_deal ? [this.latest.last_deal] : []);
+    this.#show(event);
+    if (this.scene.taken_by) {
+      await this.#wait(TRICK_MS);
+      this.scene = gather(this.scene);
+      this.#show();
+      this.#movedAt = performance.now() - MOVE_MS / 2;
+    } else if (this.scene.result) {
+      await this.#wait(RESULT_MS);
+    }
+  }
+
+  /** No pause takes more than a third of the time on the reader's own clock. @param {number} ms */
+  async #wait(ms) {
+    this.#pause = new AbortController();
+    const until = performance.now() + ms;
+    const began = serverNow();
+    while (performance.now() < until && !this.#pause.signal.aborted && !document.hidden) {
+      const { deadline, legal_actions } = this.latest;
+      const clock = deadline && legal_actions.length ? Date.parse(deadline) - began : Infinity;
+      if (serverNow() - began > clock / 3) return;
+      await sleep(Math.min(until - performance.now(), 200), this.#pause.signal);
+    }
+  }
+}

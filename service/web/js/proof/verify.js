@@ -1,0 +1,111 @@
+// Checking a record's chain, seals, shuffles and signature. The page has no rules, so it does not
+// judge the moves or the scores.
+
+import { SEATS } from "../table/seats.js";
+import { jcs, sha256, signs } from "./digests.js";
+import { isHex, readRecord, wellFormed } from "./form.js";
+import { dealOut, leftOf, shuffledPack } from "./shuffle.js";
+
+/**
+ * @typedef {"form" | "order" | "chain" | "seal" | "shuffle" | "card" | "unfinished" | "signature"} Flaw
+ * @typedef {{verdict: "unreadable"} | {verdict: "unsound", version: number, flaw: Flaw} | Sound} Report
+ *
+ * @typedef {object} Sound
+ * @property {"sound"} verdict
+ * @property {string} game
+ * @property {string} hash of the last entry
+ * @property {number} entries
+ * @property {number} shuffled how many deals follow from the secret and the cuts
+ * @property {number} prepared how many deals someone chose
+ * @property {Seat | null} lastCut
+ * @property {string | null} signer null if this browser cannot check a signature
+ */
+
+/** @param {string} text @returns {Promise<Report>} */
+export async function verify(text) {
+  const record = readRecord(text);
+  if (!record) return { verdict: "unreadable" };
+  const { format, format_version, game, entries, signature } = record;
+  const deals = new Deals();
+  let [hash, version] = [game, 0];
+  /** @param {Flaw} flaw @returns {Report} */
+  const unsound = (flaw) => ({ verdict: "unsound", version, flaw });
+
+  for (const entry of entries) {
+    version++;
+    if (!wellFormed(entry)) return unsound("form");
+    if (entry.version !== version) return unsound("order");
+    const { sealed, ...event } = /** @type {{sealed?: object, seal?: string}} */ (entry.event);
+    hash = await sha256(hash + jcs({ version, at: entry.at, event }));
+    if (entry.hash !== hash) return unsound("chain");
+    if (sealed && event.seal !== (await sha256(jcs(sealed)))) return unsound("seal");
+    const flaw = await deals.follow(entry.event);
+    if (flaw) return unsound(flaw);
+  }
+  if (!deals.ended) return unsound("unfinished");
+
+  if (!isHex(signature?.public_key) || !isHex(signature.value, 64)) return unsound("signature");
+  const signed = await signs(signature, jcs({ format, format_version, game, version, hash }));
+  if (signed === false) return unsound("signature");
+  const signer = signed && signature.public_key;
+  return { verdict: "sound", game, hash, entries: version, signer, ...deals.summary() };
+}
+
+/** Follows what decides the cards: the secret, the cuts, and who deals. */
+class Deals {
+  ended = false;
+  /** @type {GameCreated | undefined} */
+  #created;
+  /** Of those who sit, in the order that they sat down. @type {Map<Seat, string>} */
+  #cuts = new Map();
+  #count = 0;
+  /** @type {Hands | undefined} */
+  #hands;
+
+  /** @param {GameEvent} event @returns {Promise<Flaw | null>} */
+  async follow(event) {
+    if (this.ended || (event.type === "GameCreated") === Boolean(this.#created)) return "order";
+    switch (event.type) {
+      case "GameCreated":
+        this.#created = event;
+        return null;
+      case "SeatTaken":
+        if (this.#cuts.has(event.seat)) return "order";
+        this.#cuts.set(event.seat, isHex(event.cut) ? String(event.cut) : "");
+        return null;
+      case "SeatLeft":
+        return this.#cuts.size < 4 && this.#cuts.delete(event.seat) ? null : "order";
+      case "Dealt":
+        return this.#deal(event.deal, event.dealer, event.sealed?.hands);
+      case "CardPlayed": {
+        const hand = this.#hands?.[event.seat];
+        if (!hand?.includes(event.card)) return "card";
+        hand.splice(hand.indexOf(event.card), 1);
+        return null;
+      }
+      default:
+        this.ended = event.type === "GameEnded";
+        return null;
+    }
+  }
+
+  /** @param {number} deal @param {Seat} dealer @param {Hands} [hands] @returns {Promise<Flaw | null>} */
+  async #deal(deal, dealer, hands) {
+    const { first_dealer, sealed } = /** @type {Required<GameCreated>} */ (this.#created);
+    // A server that could choose the number or the dealer, or deal again, could choose the cards.
+    const playedOut = SEATS.every((seat) => !this.#hands?.[seat].length);
+    const inTurn = dealer === leftOf(first_dealer, this.#count) && deal === ++this.#count;
+    if (this.#cuts.size < 4 || !playedOut || !inTurn) return "order";
+    const cuts = SEATS.map((seat) => this.#cuts.get(seat) ?? "");
+    const due =
+      sealed.deals?.[deal - 1] ?? dealOut(await shuffledPack(sealed.secret, cuts, deal), dealer);
+    this.#hands = structuredClone(due);
+    return jcs(hands) === jcs(due) ? null : "shuffle";
+  }
+
+  summary() {
+    const prepared = Math.min(this.#created?.prepared ?? 0, this.#count);
+    const lastCut = [...this.#cuts].findLast(([, cut]) => cut)?.[0] ?? null;
+    return { prepared, shuffled: this.#count - prepared, lastCut };
+  }
+}

@@ -1,0 +1,28 @@
+// The names of a table's house rules. What they do is the server's business.
+
+import { h } from "../dom.js";
+import { en } from "../words/en.js";
+import { t, word } from "../words/index.js";
+import { duration } from "../words/say.js";
+
+/** The options that this page has words for. @param {Rules} rules */
+export const knownOptions = (rules) => Object.keys(rules).filter((name) => `rule.${name}` in en);
+
+/** @param {string} name @param {Rules[string] | undefined} value */
+function setting(name, value) {
+  if (typeof value === "boolean") return t(value ? "yes" : "no");
+  return typeof value === "string" ? word(name, value) : (value ?? t("none"));
+}
+
+/** @param {View} view */
+export function houseRules({ rules, turn_seconds, prepared }) {
+  /** @param {string} label @param {Child} value */
+  const line = (label, value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
+  return h(
+    "dl.house-rules",
+    {},
+    knownOptions(rules).map((name) => line(word("rule", name), setting(name, rules[name]))),
+    line(t("clock"), turn_seconds ? duration(turn_seconds) : t("none")),
+    prepared > 0 && line(t("prepared"), prepared),
+  );
+}

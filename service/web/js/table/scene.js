@@ -1,0 +1,75 @@
+// The moments between two views. This moves cards as the events say, and decides nothing.
+
+import { teamOf } from "./seats.js";
+
+/** The full trick goes to its winner. @param {Scene} scene @returns {Scene} */
+export function gather({ taken_by, ...scene }) {
+  if (!taken_by) return scene;
+  return { ...scene, trick: [], last_trick: { cards: scene.trick, winner: taken_by } };
+}
+
+/**
+ * The table after an event. Only a view knows whose turn comes next.
+ * @param {Scene} before @param {Entry} entry @param {ScoredDeal[]} scored @returns {Scene}
+ */
+export function advance(before, { version, event }, scored) {
+  const { result: _, ...rest } = gather(before);
+  /** @type {Scene} */
+  const scene = { ...rest, version, turn: null, deadline: null, legal_actions: [] };
+  const { calls } = scene;
+  switch (event.type) {
+    case "Dealt":
+      return { ...scene, ...freshDeal(event.deal, event.dealer, event.sealed?.hands) };
+    case "TrumpChosen": {
+      const untapped = { tapped_by: null, double_tapped_by: null, passed: [] };
+      return { ...scene, calls: { trump: event.trump, blind: event.blind, ...untapped } };
+    }
+    case "Tapped": {
+      const tap = { [event.double ? "double_tapped_by" : "tapped_by"]: event.seat };
+      return { ...scene, calls: calls && { ...calls, ...tap } };
+    }
+    case "Passed":
+      return { ...scene, calls: calls && { ...calls, passed: [...calls.passed, event.seat] } };
+    case "CardPlayed":
+      return played(scene, event, event.trick_winner);
+    case "DealScored": {
+      const result = scored.find((row) => row.deal === event.deal);
+      return result ? { ...scene, result, last_deal: result, score: result.score } : scene;
+    }
+    default:
+      return scene;
+  }
+}
+
+/** @param {number} deal @param {Seat} dealer @param {Hands} [open] */
+const freshDeal = (deal, dealer, open) => ({
+  deal,
+  dealer,
+  ...(open && { open }),
+  hand: null,
+  calls: null,
+  factors: [],
+  multiplier: 1,
+  trick: [],
+  last_trick: null,
+  tricks_won: { north_south: 0, east_west: 0 },
+  cards_left: { north: 8, east: 8, south: 8, west: 8 },
+});
+
+/** @param {Scene} scene @param {Play} play @param {Seat} [winner] @returns {Scene} */
+function played(scene, { seat, card }, winner) {
+  /** @param {Card[]} cards */
+  const without = (cards) => cards.filter((other) => other !== card);
+  const { open, tricks_won: won } = scene;
+  return {
+    ...scene,
+    trick: [...scene.trick, { seat, card }],
+    hand: scene.hand && without(scene.hand),
+    cards_left: { ...scene.cards_left, [seat]: scene.cards_left[seat] - 1 },
+    ...(open && { open: { ...open, [seat]: without(open[seat]) } }),
+    ...(winner && {
+      taken_by: winner,
+      tricks_won: { ...won, [teamOf(winner)]: won[teamOf(winner)] + 1 },
+    }),
+  };
+}

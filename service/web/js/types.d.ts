@@ -1,0 +1,117 @@
+// The parts of the API's answers that the page reads. Words that may grow are plain strings.
+
+type Seat = "north" | "east" | "south" | "west";
+type Team = "north_south" | "east_west";
+type Card = string;
+type ByTeam = Record<Team, number>;
+type Hands = Record<Seat, Card[]>;
+type Rules = Record<string, string | number | boolean | null>;
+type Sitter = { player?: string; name?: string | null; bot?: string };
+type Play = { seat: Seat; card: Card };
+type Factor = { reason: string; factor: number };
+type Action = { type: string; card?: Card; trump?: string; blind?: boolean };
+type Presets = { presets: { name: string; rules: Rules }[]; default: string };
+
+interface Calls {
+  trump: string;
+  blind: boolean;
+  tapped_by: Seat | null;
+  double_tapped_by: Seat | null;
+  passed: Seat[];
+}
+
+interface ScoredDeal {
+  deal: number;
+  calls: Calls;
+  points: ByTeam;
+  factors: Factor[];
+  multiplier: number;
+  awarded: ByTeam;
+  score: ByTeam;
+}
+
+/** What a view and a game in a list have in common. */
+interface Game {
+  id: string;
+  status: string;
+  creator: string | null;
+  turn_seconds: number | null;
+  rules: Rules;
+  seats: Record<Seat, Sitter | null>;
+  you: Seat | null;
+  score: ByTeam;
+  winner: Team | null;
+  end_reason: string | null;
+  your_turn?: boolean;
+}
+
+interface View extends Game {
+  version: number;
+  hash: string;
+  origin: string;
+  prepared: number;
+  deal: number;
+  dealer: Seat | null;
+  phase: string | null;
+  turn: Seat | null;
+  deadline: string | null;
+  calls: Calls | null;
+  factors: Factor[];
+  multiplier: number;
+  trick: Play[];
+  last_trick: { cards: Play[]; winner: Seat } | null;
+  last_deal: ScoredDeal | null;
+  tricks_won: ByTeam;
+  cards_left: Record<Seat, number>;
+  hand: Card[] | null;
+  legal_actions: Action[];
+  conceded_by: Seat | null;
+}
+
+/** A view, or a moment between two views. */
+interface Scene extends View {
+  /** Who takes the full trick that still lies on the table. */
+  taken_by?: Seat;
+  /** The deal that has just been counted. */
+  result?: ScoredDeal;
+  /** All four hands, in a replay. */
+  open?: Hands;
+}
+
+interface GameCreated {
+  type: "GameCreated";
+  first_dealer: Seat;
+  prepared: number;
+  seal: string;
+  sealed?: { secret: string; deals?: Hands[] };
+}
+
+type GameEvent =
+  | GameCreated
+  | { type: "SeatTaken"; seat: Seat; cut?: string }
+  | { type: "SeatLeft"; seat: Seat }
+  | { type: "Dealt"; deal: number; dealer: Seat; seal: string; sealed?: { hands: Hands } }
+  | { type: "Looked"; seat: Seat }
+  | { type: "TrumpChosen"; seat: Seat; trump: string; blind: boolean }
+  | { type: "Tapped"; seat: Seat; double: boolean }
+  | { type: "Passed"; seat: Seat }
+  | { type: "CardPlayed"; seat: Seat; card: Card; trick_winner?: Seat }
+  | { type: "DealScored"; deal: number }
+  | { type: "GameEnded" };
+
+type Entry = { version: number; at: string; hash: string; event: GameEvent };
+
+interface GameRecord {
+  format: string;
+  format_version: number;
+  game: string;
+  entries: Entry[];
+  signature: { public_key: string; value: string };
+}
+
+type AnalysedCard = Play & { value: number; best_value: number; best_cards: Card[] };
+
+type Child = Node | string | number | false | null | undefined | Child[];
+
+/** A screen fills `root`, stops when `signal` aborts, and gives the function that draws it again. */
+type Opener = (root: HTMLElement, signal: AbortSignal, id: string) => Promise<() => void>;

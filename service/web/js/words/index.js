@@ -1,0 +1,35 @@
+// The reader's language. English has every key, and the type check holds the others to it.
+
+import { recall, remember } from "../storage.js";
+import { en } from "./en.js";
+import { fr } from "./fr.js";
+import { nl } from "./nl.js";
+
+/** @type {Record<string, typeof en>} */
+export const LANGUAGES = { en, nl, fr };
+
+const wishes = [recall("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
+let current = String(wishes.find((code) => Object.hasOwn(LANGUAGES, code)) ?? "en");
+
+export const language = () => current;
+
+/** @param {string} code */
+export function setLanguage(code) {
+  current = code;
+  remember("language", code);
+}
+
+/** @param {keyof typeof en} key @param {Record<string, unknown>} values for its {blanks} */
+export function t(key, values = {}) {
+  const text = (LANGUAGES[current] ?? en)[key];
+  return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+}
+
+/**
+ * One of the API's words. A newer server may know more of them, and those are shown as they are.
+ * @param {string} group @param {unknown} value @param {Record<string, unknown>} [values]
+ */
+export function word(group, value, values) {
+  const key = /** @type {keyof typeof en} */ (`${group}.${value}`);
+  return key in en ? t(key, values) : String(value).replaceAll("_", " ");
+}

@@ -1,0 +1,64 @@
+// Naming cards, players, teams and events.
+
+import { teamOf } from "../table/seats.js";
+import { t, word } from "./index.js";
+
+/** @param {Card} card */
+export const cardName = (card) =>
+  t("card", { rank: word("rank", card[0]), suit: word("suit", card[1]) });
+
+/** A bot or an erased player goes by their seat. @param {Game} game @param {Seat} seat */
+export const nameOf = (game, seat) => game.seats[seat]?.name ?? t(`seat.${seat}`);
+
+/** @param {Game} game @param {Team} team */
+export function teamName(game, team) {
+  if (!game.you) return t(`team.${team}`);
+  return t(teamOf(game.you) === team ? "us" : "them");
+}
+
+/** @param {Factor[]} factors */
+export const reasons = (factors) =>
+  factors.map(({ reason, factor }) => `${word("factor", reason)}\u00a0×${factor}`);
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 100) return t("seconds", { n: seconds });
+  if (seconds < 6000) return t("minutes", { n: Math.round(seconds / 60) });
+  return t("hours", { n: Math.round(seconds / 3600) });
+}
+
+/** @param {Game} game */
+export function outcome(game) {
+  if (!game.winner) return t(game.status === "finished" ? "draw" : "game_over");
+  if (!game.you) return t("team_won", { team: teamName(game, game.winner) });
+  return t(teamOf(game.you) === game.winner ? "you_won" : "you_lost");
+}
+
+/** A sentence for an event, or none if it needs none or is not known. @param {Game} game @param {GameEvent} event */
+export function describe(game, event) {
+  const name = "seat" in event && nameOf(game, event.seat);
+  switch (event.type) {
+    case "Dealt":
+      return t("did.deal", { name: nameOf(game, event.dealer) });
+    case "Looked":
+      return t("did.look", { name });
+    case "TrumpChosen":
+      return t(event.blind ? "did.blind" : "did.trump", {
+        name,
+        trump: word("trump", event.trump),
+      });
+    case "Tapped":
+      return t(event.double ? "did.double_tap" : "did.tap", { name });
+    case "Passed":
+      return t("did.pass", { name });
+    case "CardPlayed": {
+      const played = t("did.play", { name, card: cardName(event.card) });
+      if (!event.trick_winner) return played;
+      return `${played} ${t("did.take", { name: nameOf(game, event.trick_winner) })}`;
+    }
+    case "DealScored":
+      return t("did.score", { deal: event.deal });
+    default:
+      return "";
+  }
+}
