@@ -5,14 +5,16 @@ import logging
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import asyncpg
 
 from manille.infra.appends import Append
-from manille.infra.database import Row, Transaction, Unavailable, Unusable
+from manille.infra.database import Row, Transaction, Unusable
 from manille.infra.postgres_append import append_statement
+from manille.infra.postgres_health import Health
 from manille.infra.schema import migrate
 
 log = logging.getLogger("manille")
@@ -31,6 +33,7 @@ _OUTAGES = (
     asyncpg.TransactionRollbackError,
     asyncpg.ReadOnlySQLTransactionError,
     asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.LockNotAvailableError,
 )
 
 # Every query here has an index and one good plan. Without these, a plan made while a table was
@@ -38,9 +41,11 @@ _OUTAGES = (
 _PLANNER = "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan"
 
 # Transaction ids start anew after a dump and restore, so the feed then starts a new epoch.
+# It comes from the clock, or two restores of one dump would get the same.
 _CHECK_EPOCH = """
 UPDATE installation
-SET feed_epoch = feed_epoch + 1, feed_xid = pg_current_xact_id()::text::bigint
+SET feed_epoch = greatest(feed_epoch + 1, extract(epoch FROM now() - '2026-01-01Z')::integer),
+    feed_xid = pg_current_xact_id()::text::bigint
 WHERE feed_xid % 4294967296 <> xmin::text::bigint"""
 
 
@@ -73,10 +78,11 @@ class Postgres:
     feed_horizon = """(feed.epoch, feed.txid) < ((SELECT feed_epoch FROM installation),
         (SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint))"""
 
-    def __init__(self, pool: Any, secret: bytes, timeout: float | None) -> None:
+    def __init__(self, pool: Any, secret: bytes, timeout: float | None, health: Health) -> None:
         self.secret = secret
         self._pool = pool
         self._timeout = timeout
+        self._health = health
 
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
         async with self._connection() as connection:
@@ -93,7 +99,7 @@ class Postgres:
         # A node that freezes in a transaction must not keep its locks.
         limit = "; SET LOCAL idle_in_transaction_session_timeout = '10s'" if self._timeout else ""
         async with self._connection() as connection:
-            await connection.execute("BEGIN" + limit)
+            await connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED" + limit)
             try:
                 yield _Transaction(connection)
             except _OUTAGES:
@@ -111,22 +117,27 @@ class Postgres:
 
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[Any]:
-        connection = None
+        connection, health = None, self._health
+        scouting = health.silent and await health.take_turn()
+        answers = health.answers
         try:
             async with asyncio.timeout(self._timeout):
                 try:
                     connection = await self._pool.acquire()
                 except asyncpg.PostgresError as error:
-                    raise Unavailable(type(error).__name__) from error
+                    raise health.failed(error, answers) from error
                 yield connection
+            health.answered()
         except (*_OUTAGES, asyncio.CancelledError) as error:
             # A connection in doubt is dropped: releasing it would wait for a frozen server.
             if connection is not None:
                 _drop(connection)
             if isinstance(error, asyncio.CancelledError):
                 raise
-            raise Unavailable(type(error).__name__) from error
+            raise health.failed(error, answers) from error
         finally:
+            if scouting:
+                health.end_turn()
             if connection is not None:
                 await self._pool.release(connection)
 
@@ -149,10 +160,13 @@ async def open_postgres(url: str, size: int, prepare: bool, timeout: float | Non
         secret = await _prepare_database(await asyncpg.connect(url, **options))
     except (*_OUTAGES, asyncpg.PostgresError, ValueError, OverflowError) as error:
         raise Unusable(_explain(url, error)) from None
+    health = Health(logged=timeout is not None)  # a command says in its own words why it stops
+    # Behind a pooler, a session's settings would go to whichever client came next.
+    init = partial(_init, health, _session_settings(timeout) if prepare else "")
     pool = await asyncpg.create_pool(
-        url, min_size=0, max_size=size, max_queries=2**62, init=_init, reset=_no_reset, **options
+        url, min_size=0, max_size=size, max_queries=2**62, init=init, reset=_no_reset, **options
     )
-    return Postgres(pool, secret, timeout)
+    return Postgres(pool, secret, timeout, health)
 
 
 async def _prepare_database(connection: Any) -> bytes:
@@ -177,8 +191,23 @@ async def _prepare_database(connection: Any) -> bytes:
         await connection.close()
 
 
-async def _init(connection: Any) -> None:
-    await connection.execute(f"{_CHECK_EPOCH}; {_PLANNER}")
+def _session_settings(timeout: float | None) -> str:
+    # Postgres does not notice that we gave up while it waits for a lock, and would keep the
+    # connection until it had none left.
+    lock_ms = min(int(timeout * 1000) + 1000, 2**31 - 1) if timeout else 0
+    return (
+        f"{_PLANNER}; SET lock_timeout = {lock_ms}; "
+        "SET default_transaction_isolation = 'read committed'"
+    )
+
+
+async def _init(health: Health, settings: str, connection: Any) -> None:
+    try:
+        await connection.execute(f"{_CHECK_EPOCH}; {settings}")
+    except BaseException:
+        connection.terminate()  # the pool would close it politely, and wait for a frozen server
+        raise
+    health.connections.add(connection)
 
 
 async def _no_reset(connection: Any) -> None:

@@ -8,7 +8,6 @@ from time import monotonic
 from typing import Any
 
 import msgspec
-from redis import RedisError
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -111,7 +110,7 @@ class RedisLink:
             async with asyncio.timeout(seconds):
                 pending: Awaitable[Any] = command(*args)
                 answer = await pending
-        except (RedisError, OSError) as error:
+        except Exception as error:  # of any kind: no request may fail because of Redis
             if "WRONGTYPE" in str(error):  # garbage under our key, which the next write replaces
                 return None
             if not self._failing:

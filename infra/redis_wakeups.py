@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from redis import RedisError
 from redis.asyncio.client import PubSub
 
 from manille.infra.redis_link import REST_SECONDS, RedisLink
@@ -43,11 +42,11 @@ class Wakeups:
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._subscribe(pubsub))
                     tasks.create_task(self._listen(pubsub))
-            except* (RedisError, OSError):
+            except Exception:  # of any kind: the client has its own, when two tasks lose one socket
                 pass
             finally:
                 self.connected = False
-                with suppress(RedisError, OSError):
+                with suppress(Exception):
                     await asyncio.wait_for(pubsub.aclose(), 0.1)
             await asyncio.sleep(REST_SECONDS)
 

@@ -29,6 +29,9 @@ SET version = ?4, hash = ?5, turn = ?6, wake_at = min(coalesce(wake_at, ?7), ?7)
 WHERE key = ?1 AND version = ?2 AND hash = ?3
   AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = ?8)"""
 
+# It keeps up with the clock, so that cursors from before a restore are not ahead of new entries.
+_NEXT_FEED_XID = "UPDATE installation SET feed_xid = max(feed_xid + 1, ?)"
+
 
 @lru_cache(maxsize=512)
 def _translate(sql: str) -> str:
@@ -49,7 +52,8 @@ def _outages() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorname.split("_")[1] in _OUTAGES:
+        # An error from Python itself, such as for text that is not UTF-8, has no name.
+        if getattr(error, "sqlite_errorname", "_").split("_")[1] in _OUTAGES:
             raise Unavailable(str(error)) from error
         raise
 
@@ -76,7 +80,7 @@ class _Transaction:
         moved = [a for a in batch if execute(_MOVE_HEAD, msgspec.structs.astuple(a)[:-1]).rowcount]
         for effect, rows in rows_of(moved).items():
             if effect is FEED:
-                execute("UPDATE installation SET feed_xid = feed_xid + 1")
+                execute(_NEXT_FEED_XID, (time.time_ns() // 1000,))
             self._connection.executemany(_effect_sql(effect), rows)
         return {append.key for append in moved}
 

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 import tempfile
 from contextlib import ExitStack, suppress
 
@@ -21,6 +22,7 @@ from manille.service.settings import likely_typos
 log = logging.getLogger("manille")
 
 DRAIN_SECONDS = 4
+SILENT_WORKER_SECONDS = 30  # before it is replaced; on a busy machine, one is silent as it starts
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual 60, so that the proxy closes first
 
 
@@ -30,6 +32,8 @@ KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual 60, so that the proxy clo
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(1, 256))
 def serve(host: str, port: int, workers: int) -> None:
     """Create or migrate the schema, then serve the API and the web table."""
+    # For a signal before uvicorn listens for it, and for when uvicorn, drained, raises it again.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = configured()
     start_logging()
     # Whatever can stop the start is tried here, where it can be said in one line.
@@ -45,8 +49,6 @@ def serve(host: str, port: int, workers: int) -> None:
     for typo in likely_typos(os.environ):
         log.warning(typo)
     _allow_many_connections()
-    # uvicorn raises the signal again once it has drained. A drained server ends with 0.
-    signal.signal(signal.SIGTERM, lambda *_: None)
     with ExitStack() as stack:
         stack.callback(flush_logs)
         if workers > 1:
@@ -70,6 +72,7 @@ def serve(host: str, port: int, workers: int) -> None:
             backlog=4096,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
+            timeout_worker_healthcheck=SILENT_WORKER_SECONDS,
         )
 
 

@@ -51,4 +51,5 @@ def next_duty(stream: Stream, settings: Settings) -> tuple[int, Duty] | None:
     # Clocks keep a game moving, so it is sooner clear that everyone has left.
     turns = CLOCKED_IDLE_TURNS * 1000 * (game.created.turn_seconds or 0)
     given_up = stream.attended_at + max(min(idle, CLOCKED_IDLE_MS), turns)
-    return (due, "clock_move") if due < given_up else (given_up, "abandon")
+    # Never before the deadline that the player was shown, also when no node was up for long.
+    return due, "clock_move" if due < given_up else "abandon"
