@@ -1,0 +1,123 @@
+"""Players and listeners who use any node, retry with their keys, and note all they are told."""
+
+import http.client
+import json
+import random
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from tests.harness import SEATS, frames
+from tests.harness.process import HOST
+
+GIVE_UP_SECONDS = 180
+LOST_ANSWERS = 0.1
+MISTAKES = 0.1
+_BROKEN = (OSError, http.client.HTTPException)
+
+
+@dataclass(frozen=True)
+class Move:
+    seat: str
+    action: dict
+    status: int
+    answer: dict
+
+
+@dataclass
+class Witness:
+    """What the clients of one game sent, and what they were told."""
+
+    id: str = ""
+    moves: list[Move] = field(default_factory=list)
+    heard: dict[str, list[dict]] = field(default_factory=dict)
+    retries: Counter = field(default_factory=Counter)
+
+
+class Client:
+    def __init__(self, ports, seed, witness):
+        self.ports, self.dice, self.witness = ports, random.Random(seed), witness
+
+    def connect(self, method, path, token, body=None, headers=None):
+        connection = http.client.HTTPConnection(HOST, self.dice.choice(self.ports), timeout=60)
+        bearer = {"Authorization": f"Bearer {token}"} if token else {}
+        text = None if body is None else json.dumps(body)
+        connection.request(method, path, text, bearer | (headers or {}))
+        return closing(connection)
+
+    def ask(self, method, path, token=None, body=None):
+        """Sends until there is an answer, and now and then acts as if that had been lost."""
+        key, give_up = {"Idempotency-Key": str(uuid4())}, time.monotonic() + GIVE_UP_SECONDS
+        lose_answer = method != "GET" and self.dice.random() < LOST_ANSWERS
+        while time.monotonic() < give_up:
+            try:
+                with self.connect(method, path, token, body, key) as connection:
+                    answer = connection.getresponse()
+                    status, text = answer.status, answer.read()
+                cause = "503" if status == 503 else "lost answer" if lose_answer else None
+            except _BROKEN:
+                cause = "broken connection"
+            if cause is None:
+                return status, json.loads(text)
+            self.witness.retries[cause] += 1
+            if cause == "lost answer":
+                lose_answer = False
+            else:
+                time.sleep(0.3)
+        raise TimeoutError(f"No node answers {method} {path}")
+
+    def get(self, *request):
+        status, answer = self.ask(*request)
+        assert status < 300, f"{request[:2]}: {status} {answer}"
+        return answer
+
+
+class Players(Client):
+    def sit_down(self, deals):
+        self.tokens = {
+            seat: self.get("POST", "/v1/players", None, {"name": seat})["token"] for seat in SEATS
+        }
+        rules = {"deal_limit": deals, "target": 1000, "max_multiplier": 1}
+        self.witness.id = self.get("POST", "/v1/games", self.tokens["north"], {"rules": rules})[
+            "id"
+        ]
+        self.path = f"/v1/games/{self.witness.id}"
+        for seat, token in self.tokens.items():
+            self.get("PUT", f"{self.path}/seats/{seat}", token, {})
+
+    def play(self, wait_for_leave):
+        seat = "north"
+        while seat:
+            wait_for_leave(self.witness)
+            view = self.get("GET", self.path, self.tokens[seat])
+            if view["legal_actions"]:
+                action = self.dice.choice(view["legal_actions"])
+                if self.dice.random() < MISTAKES:
+                    self._act(self.dice.choice([s for s in SEATS if s != seat]), action)
+                view = self._act(seat, action) or view
+            seat = view["turn"]
+
+    def _act(self, seat, action):
+        status, answer = self.ask("POST", f"{self.path}/actions", self.tokens[seat], action)
+        self.witness.moves.append(Move(seat, action, status, answer))
+        return answer if status == 200 else None
+
+
+class Listener(Client):
+    def follow(self, name, token, stop):
+        heard = self.witness.heard[name] = []
+        path = f"/v1/games/{self.witness.id}/stream"
+        while not stop.is_set():
+            resume = {"Last-Event-ID": str(heard[-1]["version"])} if heard else {}
+            with suppress(*_BROKEN), self.connect("GET", path, token, None, resume) as connection:
+                answer = connection.getresponse()
+                lines = (line[:-1].decode() for line in answer if line.endswith(b"\n"))
+                for frame in frames(lines if answer.status == 200 else []):
+                    if frame.event == "entry":
+                        heard.append(frame.data)
+                    elif frame.data["status"] != "playing":
+                        return
+            self.witness.retries["stream resumed"] += 1
+            time.sleep(0.3)

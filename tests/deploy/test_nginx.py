@@ -1,0 +1,91 @@
+"""deploy/nginx.conf in front of two nodes. Only its addresses and scratch folder are changed."""
+
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.harness import Api, Node, Process, Store, free_port, ok, refusal, scratch_folder
+from tests.harness.process import HOST, program, wait_until
+from tests.service.watching import ONE_DEAL, metric, send_get, until_view
+
+CONFIGURATION = Path(__file__).parents[2] / "deploy/nginx.conf"
+
+
+@pytest.fixture(scope="module")
+def nodes(postgres, redis):
+    settings = Store.on_postgres(postgres, redis).settings | {"trusted_proxies": HOST}
+    with ExitStack() as running:
+        nodes = [Node(**settings, heartbeat_seconds=600).start(wait=False) for _ in "12"]
+        yield [running.enter_context(node) for node in nodes]
+
+
+@pytest.fixture(scope="module")
+def nginx(nodes):
+    folder, port, text = scratch_folder("nginx"), free_port(), CONFIGURATION.read_text()
+    for theirs, ours in {
+        "/tmp/": f"{folder}/",
+        "listen 8080": f"listen {HOST}:{port}",
+        "node1:8000": f"{HOST}:{nodes[0].port}",
+        "node2:8000": f"{HOST}:{nodes[1].port}",
+    }.items():
+        assert theirs in text
+        text = text.replace(theirs, ours)
+    (folder / "nginx.conf").write_text(text)
+    command = [program("nginx"), "-e", "stderr", "-c", folder / "nginx.conf", "-g", "daemon off;"]
+    with Process(command, port, folder) as process:
+        yield process
+
+
+@pytest.fixture
+def proxy(nginx):
+    return Api(f"http://{HOST}:{nginx.port}")
+
+
+def test_both_nodes_play_a_game_and_each_frame_arrives_before_the_next_move(proxy, nodes):
+    table = proxy.table(rules=ONE_DEAL)
+    with table.stream("south") as frames:
+        heard, view = until_view(frames, 6)
+        while view["turn"]:
+            entries, view = until_view(frames, table.play()["version"])
+            heard += entries
+    assert heard == table.entries()
+    assert all(metric(node, "manille_request_seconds_count") > 20 for node in nodes)
+
+
+@pytest.mark.parametrize("path", ["/metrics", "/metrics/", "//metrics", "/%6detrics", "/metrics?a"])
+def test_metrics_stay_inside(nginx, nodes, path):
+    for server, status in ((nodes[0], b"200"), (nginx, b"404")):
+        with send_get(server, path) as connection:
+            assert connection.recv(12) == b"HTTP/1.1 " + status
+
+
+def test_a_body_that_is_too_large_gets_a_problem_document(proxy):
+    assert refusal(proxy.post("/v1/players", content=b" " * 300_000)) == (413, "too_large")
+
+
+def test_rates_go_by_the_real_address_which_a_client_cannot_choose(nginx, nodes, redis):
+    def counted(address):
+        with redis.client() as client:
+            return client.keys(f"*:rate:*:address:{address}")
+
+    with socket.create_connection((HOST, nginx.port), source_address=("127.0.0.7", 0)) as client:
+        client.sendall(b"GET /v1/lobby HTTP/1.1\r\nHost: a\r\nX-Forwarded-For: 192.0.2.1\r\n\r\n")
+        assert client.recv(12) == b"HTTP/1.1 200"
+    wait_until(lambda: counted("127.0.0.7"), "the request to be counted")
+    assert not counted("192.0.2.1")
+
+
+def test_play_goes_on_with_one_node_and_with_none_clients_are_told_to_retry(proxy, nodes):
+    table = proxy.table()
+    try:
+        nodes[0].stop()
+        assert table.play(6)["version"] == 12
+        nodes[1].stop()
+        for answer in (table.get(), table.act("north", {"type": "concede"})):
+            assert refusal(answer) == (503, "unavailable")
+            assert answer.headers["retry-after"] == "1"
+    finally:
+        nodes[0].start()
+    assert ok(wait_until(lambda: (answer := table.get()).is_success and answer))["version"] == 12

@@ -1,0 +1,41 @@
+import asyncio
+import random
+
+from manille.infra.redis_link import RedisLink
+from tests.harness.process import PATIENCE
+
+
+async def until_read(link, name, value):
+    async with asyncio.timeout(PATIENCE):
+        while await link.get(name) != value:
+            link.put(name, value, 600)
+            await asyncio.sleep(0.02)
+
+
+async def test_the_reply_to_a_cancelled_call_never_goes_to_the_next(own_redis):
+    link, dice = RedisLink(own_redis.url, b"secret"), random.Random(1)
+    values = {str(n): b"\x00\xff%d" % n for n in range(40)}
+    for name, value in values.items():
+        await until_read(link, name, value)
+    for _ in range(60):
+        calls = {name: asyncio.create_task(link.get(name)) for name in values}
+        for name in dice.sample(list(calls), 20):
+            await asyncio.sleep(0)
+            calls[name].cancel()
+        await asyncio.wait(calls.values())
+        assert all(c.cancelled() or c.result() in (None, values[n]) for n, c in calls.items())
+    pool = link.client.connection_pool
+    async with asyncio.timeout(PATIENCE):  # none has leaked, so each can be taken
+        for _ in range(pool.max_connections):
+            await pool.get_connection()
+    await link.close()
+
+
+async def test_two_installations_on_one_redis_do_not_read_each_other(redis):
+    ours, theirs = RedisLink(redis.url, b"ours"), RedisLink(redis.url, b"theirs")
+    await until_read(theirs, "name", b"theirs")
+    await until_read(ours, "name", b"ours")
+    with redis.client() as client:
+        client.copy(theirs.prefix + "name", ours.prefix + "copy")
+    assert await ours.get("copy") is None
+    await asyncio.gather(ours.close(), theirs.close())

@@ -1,0 +1,58 @@
+from manille.domain import table
+from manille.domain.chain import extend, new_stream
+from manille.domain.decide import decide
+from manille.domain.rules import house_rules
+from manille.domain.seats import SEATS
+from manille.domain.view import view
+from manille.service.games.tables import lay_table
+from manille.service.games.timing import deadline, next_duty
+from manille.service.settings import Settings
+
+MINUTE = 60_000
+DAY = 24 * 60 * MINUTE
+
+
+def laid(seats=SEATS, **options):
+    stream, _ = extend(new_stream("game"), [lay_table(house_rules(target=1000), **options)], 0)
+    for seat in seats:
+        stream, _ = extend(stream, table.take_seat(stream.game, seat, player=seat), 0)
+    return stream
+
+
+def moved(stream, now, *, auto=False):
+    game = stream.game
+    action = view(game, game.turn).legal_actions[0]
+    return extend(stream, decide(game, game.turn, action, auto=auto), now)[0]
+
+
+def left_alone(stream):
+    """When the game is abandoned, if only its clock ever moves."""
+    while True:
+        when, duty = next_duty(stream, Settings())
+        if duty == "abandon":
+            return when
+        stream = moved(stream, when, auto=True)
+
+
+def test_a_table_waits_for_a_day_and_a_game_for_a_week_after_its_last_move():
+    assert left_alone(laid(SEATS[:3])) == DAY
+    assert left_alone(moved(laid(), 2 * DAY)) == 9 * DAY
+
+
+def test_moves_by_the_clock_keep_a_game_going_for_ten_minutes_or_twelve_turns():
+    assert left_alone(laid(turn_seconds=30)) == 10 * MINUTE
+    assert left_alone(laid(turn_seconds=3 * 24 * 3600)) == 36 * DAY
+
+
+def test_one_player_who_stays_keeps_the_game_alive():
+    stream = laid(turn_seconds=3600)
+    for _ in range(200):
+        when, duty = next_duty(stream, Settings())
+        assert duty == "clock_move"
+        stream = moved(stream, when, auto=stream.game.turn != "south")
+
+
+def test_after_a_long_outage_a_player_still_gets_the_time_that_the_view_shows():
+    stream = moved(laid(turn_seconds=30), 60 * MINUTE, auto=True)
+    assert next_duty(stream, Settings()) == (deadline(stream), "abandon")
+    assert next_duty(moved(stream, 60 * MINUTE + 29_000), Settings())[1] == "clock_move"

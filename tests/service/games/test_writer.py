@@ -1,0 +1,115 @@
+import random
+import re
+from collections import Counter
+from functools import partial
+
+from tests.harness import SEATS, ok, refusal, wait_until
+from tests.service.deals import CONCEDE, LOOK, trump
+from tests.service.relay import Relay
+from tests.service.watching import ONE_DEAL, at_once, metric
+
+
+def test_of_twenty_players_who_race_for_one_seat_one_gets_it(pair):
+    table = pair[0].api.empty_table()
+    racers = [(table.on(node.api), node.api.sign_up()) for node in pair * 10]
+    answers = at_once(*[partial(via.sit, "north", player) for via, player in racers])
+    assert [refusal(a) for a in answers if not a.is_success] == [(409, "seat_taken")] * 19
+    assert [entry["event"].get("player") for entry in table.entries()[1:]] == [
+        table.players["north"].id
+    ]
+
+
+def test_four_who_race_for_four_seats_all_sit_and_the_cards_are_dealt_once(pair):
+    for _ in range(3):
+        table = pair[0].api.empty_table()
+        racers = [
+            partial(table.on(node.api).sit, seat, node.api.sign_up())
+            for node, seat in zip(pair * 2, SEATS, strict=True)
+        ]
+        assert sorted(ok(answer)["version"] for answer in at_once(*racers)) == [2, 3, 4, 6]
+        assert [entry["event"]["type"] for entry in table.entries()][4:] == ["SeatTaken", "Dealt"]
+
+
+def test_of_moves_sent_at_one_moment_each_is_either_stored_once_or_refused(pair):
+    table = pair[0].api.table()
+    ok(table.act("north", LOOK))
+    suits = ["clubs", "diamonds", "hearts", "spades"]
+    racers = [
+        partial(table.on(node.api).act, "north", trump(suit)) for node in pair for suit in suits
+    ]
+    answers = at_once(*racers)
+    [won] = [answer.json() for answer in answers if answer.is_success]
+    assert [refusal(a) for a in answers if not a.is_success] == [(409, "not_your_turn")] * 7
+    assert [entry["event"]["trump"] for entry in table.entries()[7:]] == [won["trump"]]
+
+    answers = at_once(*[partial(table.on(n.api).act, s, CONCEDE) for n in pair for s in SEATS])
+    assert Counter(answer.status_code for answer in answers) == {200: 1, 409: 7}
+    assert table.view()["version"] == 9
+
+
+def test_a_game_is_played_with_each_request_sent_to_a_random_node(pair):
+    dice = random.Random(3)
+    table = pair[0].api.table(rules=ONE_DEAL)
+
+    def anywhere():
+        return table.on(dice.choice(pair).api)
+
+    view = anywhere().view()
+    while seat := view["turn"]:
+        seen = anywhere().view(seat)
+        assert seen["hash"] == view["hash"]
+        view = ok(anywhere().act(seat, dice.choice(seen["legal_actions"])))
+    assert view["status"] == "finished"
+
+
+def statements(relay):
+    """How often each statement has gone to Postgres. Each is a round trip."""
+    counts = Counter()
+    for sent in map(bytes, relay.sent):
+        at, known = 0, {}
+        while at + 5 < len(sent):
+            start = at + (sent[at] != 0)  # the opening messages have no type
+            end = start + int.from_bytes(sent[start : start + 4])
+            kind, fields, at = sent[at : at + 1], sent[start + 4 : end].split(b"\0"), end
+            if kind == b"P":
+                known[fields[0]] = fields[1]
+            elif kind in (b"B", b"Q") and end <= len(sent):
+                counts[known[fields[1]] if kind == b"B" else fields[0]] += 1
+    return counts
+
+
+def test_a_warm_move_is_one_round_trip_and_no_replay(postgres, postgres_store, start_node):
+    with Relay(postgres.port) as relay:
+        through_relay = {"database_url": relay.instead_of(postgres_store.database_url)}
+        node = start_node(**postgres_store.settings | through_relay)
+        wait_until(lambda: any(b"DELETE FROM idempotency" in sql for sql in statements(relay)))
+        wait_until(lambda: max(statements(relay).values()) > 5, "every chore to have run")
+        chores = set(statements(relay))
+        table = node.api.table(rules={"deal_limit": 2})
+        seat, moves, trips = "north", 0, Counter()
+        while seat:
+            action = table.view(seat)["legal_actions"][0]
+            before = statements(relay)
+            seat = ok(table.act(seat, action, key=str(moves)))["turn"]
+            trips += statements(relay) - before
+            moves += 1
+    of_the_driver = re.compile(rb"typeinfo_tree|set_config\(")  # once on each new connection
+    ours = {s: n for s, n in trips.items() if s not in chores and not of_the_driver.search(s)}
+    assert all(b"INSERT INTO events" in sql for sql in ours), list(ours)
+    assert sum(ours.values()) == moves > 64
+    assert metric(node, 'manille_cache_lookups_total{result="miss"}') == 0
+
+
+def test_a_node_that_has_not_seen_a_game_takes_it_from_redis(postgres_store, redis, start_node):
+    here, there = (start_node(**postgres_store.settings) for _ in "12")
+
+    def moves_without_a_replay():
+        table = here.api.table()
+        with redis.client() as client:
+            wait_until(lambda: client.keys(f"*{table.id}"), "the cached state")
+        replays = metric(there, 'manille_cache_lookups_total{result="miss"}')
+        ok(table.on(there.api).act("north", LOOK))
+        return metric(there, 'manille_cache_lookups_total{result="miss"}') == replays
+
+    # On a busy machine, a read of Redis may miss its short time limit.
+    wait_until(moves_without_a_replay, "a move from the state in Redis")

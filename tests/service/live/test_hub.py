@@ -1,0 +1,99 @@
+"""A node in this process, where a test can see what it keeps and stop its polling."""
+
+import asyncio
+import gc
+import re
+
+import pytest
+
+from manille.domain import table
+from manille.domain.chain import Entry
+from manille.domain.rules import house_rules
+from manille.infra.signing import load_signer, new_key
+from manille.service.accounts.identities import SPECTATOR
+from manille.service.games.tables import lay_table
+from manille.service.live.follow import wait_past
+from manille.service.node import Node, connect
+from manille.service.settings import Settings
+from tests.harness import Store
+from tests.harness.process import PATIENCE
+
+
+@pytest.fixture
+async def quiet_node():
+    """Makes nodes that do no background work."""
+    nodes = []
+
+    async def make(store):
+        settings = Settings(**store.settings)
+        nodes.append(Node(settings, await connect(settings), load_signer(new_key())))
+        return nodes[-1]
+
+    yield make
+    for node in nodes:
+        await node.close()
+        await node.database.close()
+
+
+async def new_table(node):
+    async with node.database.transaction() as tx:
+        return (await node.writer.open(tx, "game", [lay_table(house_rules())])).stream
+
+
+def fidget(game):
+    if game.seats:
+        return table.leave_seat(game, "north")
+    return table.take_seat(game, "north", bot="easy")
+
+
+async def trusted():
+    pass
+
+
+def entries_in_memory():
+    gc.collect()
+    # Entries are not tracked by the collector, but whatever holds them is.
+    return len({id(held) for held in gc.get_referents(*gc.get_objects()) if type(held) is Entry})
+
+
+async def test_nothing_piles_up_for_a_reader_that_stops_and_it_misses_nothing(store, quiet_node):
+    node = await quiet_node(store)
+    stream, got = await new_table(node), []
+    stuck, reading = asyncio.Event(), asyncio.Event()
+
+    async def write(chunk):
+        stuck.set()
+        await reading.wait()
+        got.append(chunk)
+
+    with node.hub.listen(stream, SPECTATOR, "") as listener:
+        following = asyncio.create_task(node.follower.follow(listener, 0, trusted, write))
+        await stuck.wait()
+        before = entries_in_memory()
+        for _ in range(250):
+            await node.writer.change(stream.id, fidget)
+        assert 0 < entries_in_memory() - before <= 10
+        last = await node.writer.change(stream.id, table.cancel)
+        reading.set()
+        await asyncio.wait_for(following, PATIENCE)
+    versions = re.findall(rb"^id: (\d+)$", b"".join(got), re.MULTILINE)
+    assert list(map(int, versions)) == list(range(1, last.version + 1))
+
+
+async def test_redis_alone_wakes_a_listener_and_again_after_its_restart(
+    postgres, own_redis, quiet_node
+):
+    store = Store.on_postgres(postgres, own_redis)
+    here, there = await quiet_node(store), await quiet_node(store)
+    stream = await new_table(here)
+    there.background.start(there.hub.wakeups.run())
+
+    async def move_is_heard():
+        moved = await here.writer.change(stream.id, fidget)
+        assert await wait_past(listener, moved.version - 1, PATIENCE, trusted) == moved
+
+    with there.hub.listen(stream, SPECTATOR, "") as listener:
+        for _ in range(3):
+            await move_is_heard()
+        await asyncio.to_thread(own_redis.restart)
+        await move_is_heard()
