@@ -14,7 +14,7 @@ GENERATOR := clients/.venv
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: chaos check-deploy
-.PHONY: help run test lint lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive sample-database lock
+.PHONY: help run test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -22,7 +22,7 @@ help: ## List the targets
 run: $(RUN) ## Serve on http://127.0.0.1:8000
 	exec $(BIN)/manille serve $(ARGS)
 
-test: tools lint lint-openapi clients ## Lint, types, the import check and every test
+test: tools lint lint-web lint-openapi clients ## Lint, types, the import check and every test
 	$(BIN)/pytest $(ARGS)
 
 lint: $(DEV) ## Lint, types and the import check alone
@@ -30,6 +30,10 @@ lint: $(DEV) ## Lint, types and the import check alone
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-web: $(NODE_MODULES) ## Lint and type-check the web table
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc --project tsconfig.json
 
 lint-openapi: $(NODE_MODULES) ## Lint the OpenAPI document
 	REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true \
@@ -40,9 +44,10 @@ openapi: $(RUN) ## Write openapi/openapi.json from the code
 
 clients: clients/python/pyproject.toml clients/typescript/manille.d.ts ## Generate both into clients/
 
-format: $(DEV) ## Format the code and mend what ruff can
+format: $(DEV) $(NODE_MODULES) ## Format the code and mend what the linters can
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	node_modules/.bin/biome check --write
 
 tools: $(NODE_MODULES) ## Install the programs that the tests start, where missing
 	@scripts/install-tools.sh git initdb redis-server pgbouncer nginx chromium node npm
@@ -60,6 +65,12 @@ bench-long: ## All of it, with 10 million events and the 10-minute memory run
 bench-archive: $(DEV) ## The memory of export and audit, for 1,000 and 10,000 games
 	@scripts/install-tools.sh initdb
 	$(BIN)/python -m bench.archive $(ARGS)
+
+bench-solver: $(DEV) ## The solver against the same search in plain Python
+	$(BIN)/python -m bench.solver $(ARGS)
+
+bench-bots: $(DEV) ## The strength of the computer players, on duplicate deals
+	$(BIN)/python -m bench.strength $(ARGS)
 
 sample-database: $(DEV) ## Make the tests' sample database again, for a new format only
 	$(BIN)/python -m tests.fixtures.make_sample_database
