@@ -28,7 +28,7 @@ def profile(plan: Plan, report: Report) -> None:
     packages, functions = Counter[str](), Counter[str]()
     for line in file.read_text().splitlines():
         stack, _, samples = line.rpartition(" ")
-        if stack.startswith("_bootstrap "):  # another thread than the event loop's
+        if "_bootstrap_inner " in stack:  # another thread than the event loop's
             continue
         name, _, place = stack.rpartition(";")[2].partition(" (")
         package, module = _module(Path(place.partition(":")[0]))
