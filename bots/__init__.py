@@ -1,9 +1,11 @@
 """Computer players and the exact solver: a view goes in, an action comes out."""
 
+import math
 from collections.abc import Sequence
+from time import monotonic
 
 from manille.bots import club, easy
-from manille.bots.extra import INSTALL_HINT, solver_installed
+from manille.bots.extra import INSTALL_HINT, need_solver, solver_installed
 from manille.domain.actions import Action
 from manille.domain.events import Event
 from manille.domain.seats import BotLevel
@@ -23,4 +25,10 @@ def choose(
         raise ValueError("A bot needs the view of the seat whose turn it is")
     if level == "easy":
         return easy.choose(view, seed)
-    return club.choose(view, events)
+    if level == "club":
+        return club.choose(view, events)
+    until = math.inf if seconds is None else monotonic() + seconds
+    need_solver()
+    from manille.bots import expert
+
+    return expert.choose(view, events, seed, until)

@@ -23,7 +23,7 @@ def usual_card(seen: Outlook) -> int:
     return _follow(seen, cards) if seen.trick.size else _lead(seen)
 
 
-def _masters(seen: Outlook) -> int:
+def masters_of(seen: Outlook) -> int:
     """The cards in hand that no opponent can beat in their own suit."""
     masters = 0
     for suit in SUITS:
@@ -38,14 +38,13 @@ def _cuts(may_hold: int, suit: int, trumps: int) -> bool:
 
 
 def _lead(seen: Outlook) -> int:
-    trumps, masters = seen.hand & seen.trumps, _masters(seen)
+    trumps, masters = seen.hand & seen.trumps, masters_of(seen)
     their_trumps = (seen.left | seen.right) & seen.trumps
     if trumps and their_trumps:
         # The side that named trump draws them, so that its manilles will not be cut.
         long = 2 * count(trumps) > count(their_trumps)
-        if trumps & masters and (
-            seen.dealer in (ME, PARTNER) or count(trumps) > count(their_trumps)
-        ):
+        named = seen.dealer in (ME, PARTNER)
+        if trumps & masters and (named or count(trumps) > count(their_trumps)):
             return highest(trumps)
         if seen.dealer == PARTNER or (seen.dealer == ME and long):
             return lowest(trumps)
@@ -56,8 +55,6 @@ def _lead(seen: Outlook) -> int:
             card, appeal = _side_lead(seen, cards, masters)
             if appeal > most:
                 best, most = card, appeal
-    if trumps & masters and most < 0:
-        return highest(trumps)
     return best if best else lowest(trumps)
 
 
@@ -66,17 +63,17 @@ def _side_lead(seen: Outlook, cards: int, masters: int) -> tuple[int, int]:
     suit, low = suit_of(cards), lowest(cards)
     out = (seen.left | seen.partner | seen.right) & suit
     if _cuts(seen.left, suit, seen.trumps) or _cuts(seen.right, suit, seen.trumps):
-        return low, -10 - 3 * points(low)
+        return low, 2 - 3 * points(low)
     if cards & masters:
         return highest(cards), 50 + count(out)
     if _cuts(seen.partner, suit, seen.trumps):
-        return low, 30
+        return highest(cards), 30
     appeal = -3 * points(low)
     if count(cards) == 1 and seen.hand & seen.trumps:
         appeal += 6  # to cut the next round
     if count(out & above(highest(cards))) == 1:
-        # The second-best card makes a trick if the suit is left to others.
-        appeal += -4 if count(cards) > 2 else -8
+        # Drive out the master to make our second-best card, unless that leaves it bare.
+        appeal += 2 if count(cards) > 2 else -8
     return low, appeal
 
 
@@ -92,9 +89,8 @@ def _follow(seen: Outlook, cards: int) -> int:
         rest &= rest - 1
     if standing:
         return _fattest(seen, standing)
-    if partner_holds(trick) or not taking:
-        partner_cuts = trick.size == 1 and _cuts(seen.partner, trick.led, seen.trumps)
-        return _fattest(seen, cards) if partner_cuts else _cheapest(seen, cards)
+    if not taking and trick.size == 1 and _cuts(seen.partner, trick.led, seen.trumps):
+        return _fattest(seen, cards)
     return _cheapest(seen, cards)
 
 
@@ -108,13 +104,13 @@ def _stands(seen: Outlook, card: int) -> bool:
 
 def _fattest(seen: Outlook, cards: int) -> int:
     """For our own trick: bring points home, but keep what will take a trick later."""
-    masters, best, most = _masters(seen), 0, -1000
+    masters, best, most = masters_of(seen), 0, -1000
     while cards:
         card = lowest(cards)
         cards ^= card
         appeal = 4 * points(card) - (rank(card) if points(card) == 0 else 0)
-        if card & masters and count(masters & suit_of(card)) == 1:
-            appeal -= 30 if card & seen.trumps else 14
+        if card & masters:
+            appeal -= 30 if card & seen.trumps else 22
         if card & seen.trumps:
             appeal -= 20
         if appeal > most:

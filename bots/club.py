@@ -3,25 +3,38 @@
 from collections.abc import Sequence
 
 from manille.bots.bits import bits, cards_of, trump_bits
-from manille.bots.calls import usual_tap, usual_trumps
+from manille.bots.calls import urge_to_tap, usual_trumps
 from manille.bots.cardplay import usual_card
 from manille.bots.memory import outlook
 from manille.domain.actions import Action, ChooseTrump, Look, Pass, PlayCard, Tap
 from manille.domain.cards import TRUMPS
 from manille.domain.events import Event
-from manille.domain.seats import clockwise_from
+from manille.domain.seats import OTHER_TEAM, TEAM, clockwise_from
 from manille.domain.view import View
 
+_A_GOOD_DEAL = 20  # points over half
 _NAMED = {trump_bits(trump): trump for trump in TRUMPS}
 
 
 def choose(view: View, events: Sequence[Event]) -> Action:
     if view.phase == "calling":
-        return Look()
+        return _blind_or_look(view)
     assert view.hand and view.you and view.dealer
     if view.trump is None:
         return ChooseTrump(_NAMED[usual_trumps(bits(view.hand), view.rules.no_trump)])
     if view.phase == "playing":
         return PlayCard(cards_of(usual_card(outlook(view, events)))[0])
     dealer = clockwise_from(view.you).index(view.dealer)
-    return Tap() if usual_tap(bits(view.hand), trump_bits(view.trump), dealer) else Pass()
+    return Tap() if urge_to_tap(bits(view.hand), trump_bits(view.trump), dealer) >= 0 else Pass()
+
+
+def _blind_or_look(view: View) -> Action:
+    """A blind call throws the dealer's edge away, so it is for a last deal when far behind."""
+    assert view.you
+    rules, team = view.rules, TEAM[view.you]
+    behind = view.score.of(OTHER_TEAM[team]) - view.score.of(team)
+    best = view.multiplier * (2 if rules.no_trump else 1)
+    may_double = best < (rules.max_multiplier or best + 1)
+    if view.deal == rules.deal_limit and may_double and behind > _A_GOOD_DEAL * best:
+        return ChooseTrump("no_trump" if rules.no_trump else "hearts", blind=True)
+    return Look()

@@ -14,7 +14,7 @@ from manille.bots.bits import (
     ruled_out,
     trump_bits,
 )
-from manille.domain.events import CardPlayed, Dealt, Event
+from manille.domain.events import CardPlayed, Dealt, Event, Move
 from manille.domain.seats import SEATS, clockwise_from
 from manille.domain.view import View
 
@@ -36,15 +36,19 @@ class Outlook(NamedTuple):
     dealer: int
 
 
-def cards_played(events: Sequence[Event]) -> list[CardPlayed]:
-    """The cards of the latest deal, in the order played."""
-    played: list[CardPlayed] = []
+def this_deal(events: Sequence[Event]) -> list[Move]:
+    """The calls and cards of the latest deal, in order."""
+    moves: list[Move] = []
     for event in reversed(events):
-        if isinstance(event, CardPlayed):
-            played.append(event)
+        if isinstance(event, Move):
+            moves.append(event)
         elif isinstance(event, Dealt):
-            return played[::-1]
+            return moves[::-1]
     raise ValueError("The events must reach back to the deal's Dealt")
+
+
+def cards_played(events: Sequence[Event]) -> list[CardPlayed]:
+    return [move for move in this_deal(events) if isinstance(move, CardPlayed)]
 
 
 def outlook(view: View, events: Sequence[Event]) -> Outlook:

@@ -3,28 +3,38 @@
 import hashlib
 import inspect
 import os
+import pickle
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import intrinsic, overload, register_jitable
+from numba import extending
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 from manille.bots import bits, calls, cardplay
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = NDArray[np.int64]
+Weights = NDArray[np.float32]
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 # The types in compiled signatures.
+TYPES: Any = numba.types
 INT: Any = numba.int64
-HANDS: Any = numba.types.UniTuple(INT, 4)
-TRICK: Any = numba.types.NamedUniTuple(INT, len(bits.NO_TRICK), bits.Trick)
+FLOAT: Any = numba.float64
+NOTHING: Any = numba.void
+PAIR: Any = TYPES.UniTuple(INT, 2)
+HANDS: Any = TYPES.UniTuple(INT, 4)
+TRICK: Any = TYPES.NamedUniTuple(INT, len(bits.NO_TRICK), bits.Trick)
 ARRAY: Any = INT[::1]
 ROWS: Any = INT[:, ::1]
+WEIGHTS: Any = numba.float32[::1]
 
 
 def _cache_folder() -> str | None:
@@ -33,7 +43,10 @@ def _cache_folder() -> str | None:
     Numba would notice a change in a function's own file only, and not in what it calls.
     """
     package = Path(bits.__file__).parent
-    sources = b"".join(path.read_bytes() for path in sorted(package.rglob("*.py")))
+    shared = [
+        package / f"{name}.py" for name in ("bits", "calls", "cardplay", "evidence", "memory")
+    ]
+    sources = b"".join(map(Path.read_bytes, shared + sorted(package.glob("solver/*.py"))))
     name = f"solver-{hashlib.sha256(sources).hexdigest()[:16]}"
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     user = os.getuid() if hasattr(os, "getuid") else 0
@@ -69,9 +82,15 @@ def compiled(signature: Any) -> Callable[[Function], Function]:
     def compile_now(function: Function) -> Function:
         config: Any = numba.config
         before, config.CACHE_DIR = config.CACHE_DIR, CACHE or ""
+        jit = partial(numba.njit, signature, nogil=True, **_OPTIONS)
         try:
-            jit = numba.njit(signature, cache=bool(CACHE), nogil=True, **_OPTIONS)
-            return cast(Function, jit(function))
+            return cast(Function, jit(cache=bool(CACHE))(function))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            # A full disk or a damaged cache only costs time. The next start fills it anew.
+            for damaged in Path(CACHE).rglob(f"*.{function.__name__}-*") if CACHE else ():
+                with suppress(OSError):
+                    damaged.unlink()
+            return cast(Function, jit()(function))
         finally:
             config.CACHE_DIR = before
 

@@ -1,30 +1,104 @@
-"""Playing a deal out by the rules of thumb, each player seeing only their own hand."""
+"""Playing a deal out as people would, each player seeing only their own hand."""
 
 from manille.bots.bits import Trick, ruled_out
 from manille.bots.cardplay import usual_card
 from manille.bots.memory import Outlook
-from manille.bots.solver.jit import HANDS, INT, TRICK, compiled
+from manille.bots.solver.instinct import instinctive_card
+from manille.bots.solver.jit import (
+    HANDS,
+    INT,
+    NOTHING,
+    PAIR,
+    ROWS,
+    TRICK,
+    WEIGHTS,
+    Array,
+    Weights,
+    compiled,
+    inner,
+)
 from manille.bots.solver.position import Hands, play, turned
 
 
-@compiled(INT(HANDS, HANDS, TRICK, INT, INT, INT, INT))
-def played_out(
-    hands: Hands, may_hold: Hands, trick: Trick, card: int, trumps: int, options: int, dealer: int
-) -> int:
-    """What the team to move takes after `card`, or with 0 for a card, after the usual one.
+@inner
+def seen_from(
+    hand: int, may_hold: Hands, trick: Trick, trumps: int, options: int, dealer: int
+) -> Outlook:
+    """`may_hold` is what the whole table knows of each hand."""
+    _, left, partner, right = may_hold
+    return Outlook(
+        hand, left & ~hand, partner & ~hand, right & ~hand, trick, trumps, options, dealer
+    )
 
-    `may_hold` is what the whole table knows of each hand.
+
+@inner
+def known_after(may_hold: Hands, trick: Trick, card: int, trumps: int, options: int) -> Hands:
+    me, left, partner, right = may_hold
+    me &= ~ruled_out(card, trick, trumps, options)
+    return me & ~card, left & ~card, partner & ~card, right & ~card
+
+
+@compiled(INT(INT, HANDS, TRICK, INT, INT, INT, WEIGHTS))
+def first_thought(
+    hand: int,
+    may_hold: Hands,
+    trick: Trick,
+    trumps: int,
+    options: int,
+    dealer: int,
+    weights: Weights,
+) -> int:
+    return instinctive_card(seen_from(hand, may_hold, trick, trumps, options, dealer), weights)
+
+
+@compiled(PAIR(HANDS, HANDS, TRICK, INT, INT, INT, INT, INT, WEIGHTS))
+def played_out(
+    hands: Hands,
+    may_hold: Hands,
+    trick: Trick,
+    card: int,
+    trumps: int,
+    options: int,
+    dealer: int,
+    skilled: int,
+    weights: Weights,
+) -> tuple[int, int]:
+    """The points and tricks that the team to move takes after `card`, or with 0, its own choice.
+
+    The seats with a bit in `skilled` play by instinct, and the others by the rules of thumb.
     """
-    taken, seat = 0, 0
+    taken, tricks, seat = 0, 0, 0
     while hands[0]:
-        hand = hands[0]
-        me, left, partner, right = may_hold
         if not card:
-            others = (left & ~hand, partner & ~hand, right & ~hand)
-            card = usual_card(Outlook(hand, *others, trick, trumps, options, dealer - seat & 3))
-        me &= ~ruled_out(card, trick, trumps, options)
+            at = (hands[0], may_hold, trick, trumps, options, dealer - seat & 3)
+            card = (
+                first_thought(*at, weights) if skilled >> seat & 1 else usual_card(seen_from(*at))
+            )
+        may_hold = known_after(may_hold, trick, card, trumps, options)
         hands, trick, won, seats = play(hands, trick, card, trumps, options)
-        may_hold = turned((me & ~card, left & ~card, partner & ~card, right & ~card), seats)
-        seat, card = seat + seats & 3, 0
-        taken += 0 if seat & 1 else won
-    return taken
+        may_hold, seat, card = turned(may_hold, seats), seat + seats & 3, 0
+        if trick.size == 0 and seat & 1 == 0:
+            taken, tricks = taken + won, tricks + 1
+    return taken, tricks
+
+
+@compiled(NOTHING(ROWS, HANDS, TRICK, INT, INT, INT, INT, INT, INT, WEIGHTS, ROWS))
+def play_all_out(
+    deals: Array,
+    may_hold: Hands,
+    trick: Trick,
+    card: int,
+    trumps: int,
+    options: int,
+    dealer: int,
+    turn: int,
+    skilled: int,
+    weights: Weights,
+    taken: Array,
+) -> None:
+    """Fill a row of `taken` for each of `deals`, in which the seat `turn` is to move."""
+    for n in range(len(deals)):
+        hands = turned((deals[n, 0], deals[n, 1], deals[n, 2], deals[n, 3]), turn)
+        taken[n, 0], taken[n, 1] = played_out(
+            hands, may_hold, trick, card, trumps, options, dealer - turn & 3, skilled, weights
+        )

@@ -20,7 +20,7 @@ from manille.bots.bits import (
 from manille.bots.solver.jit import ARRAY, HANDS, INT, TRICK, Array, compiled, inner
 from manille.bots.solver.ordering import most_promising, promises_of
 from manille.bots.solver.position import Hands, play, stake_of
-from manille.bots.solver.table import closed_up, key_of, recall, remember
+from manille.bots.solver.table import FUEL, closed_up, key_of, recall, remember
 
 
 @inner
@@ -58,6 +58,9 @@ def _bound(
         if least < need <= most:
             if count(me) == 1:
                 return _last_trick(hands, trumps, stake)
+            table[FUEL] -= 1
+            if table[FUEL] < 0:
+                return least
             me, left, partner, right = hands = closed_up(hands)
             key = key_of(hands, trumps, options)
             least, most, card = recall(table, key, least, most)
@@ -93,7 +96,7 @@ def _bound(
                 untried ^= other
                 value = max(value, at_best)
 
-    if trick.size == 0:
+    if trick.size == 0 and table[FUEL] >= 0:
         remember(
             table, key, value if value >= need else least, most if value >= need else value, best
         )

@@ -1,7 +1,7 @@
 """The transposition table: bounds on what the leader's team takes, from the start of a trick.
 
-An entry holds the whole position with its trump and options, so the table is exact, serves every
-deal in turn, and is never cleared.
+An entry holds the whole position with its trump and options, so the table is exact and serves every
+deal in turn.
 """
 
 import threading
@@ -15,17 +15,20 @@ from manille.bots.solver.position import Hands
 Key = tuple[int, int]
 
 SLOT_BITS = 15  # half a megabyte, which stays in the processor's cache
+# After the slots: how many more positions may be searched. Below zero, answers mean nothing.
+FUEL = 2 << SLOT_BITS
 _FOUND = (1 << 19) - 1  # two bounds of seven bits, and a card of five
 
 
 _THREAD = threading.local()
 
 
-def own_table() -> Array:
+def own_table(fuel: int = 1 << 62) -> Array:
     """This thread's table. Compiled code lets go of the GIL, so threads cannot share one."""
     if not hasattr(_THREAD, "table"):
-        _THREAD.table = np.zeros(2 << SLOT_BITS, np.int64)
+        _THREAD.table = np.zeros(FUEL + 1, np.int64)
     table: Array = _THREAD.table
+    table[FUEL] = fuel
     return table
 
 

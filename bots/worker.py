@@ -1,0 +1,102 @@
+"""A worker process: questions come in on standard input and answers go out on standard output.
+
+It ends as soon as its input closes, so it cannot outlive the server, however that dies.
+"""
+
+import os
+import pickle
+import struct
+import sys
+import traceback
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from time import monotonic
+from typing import BinaryIO, NamedTuple
+
+from manille.bots import choose
+from manille.bots.analysis import Analysis, analyse
+from manille.domain import Action, Event, Rules, View
+
+# Ctrl-C reaches the whole process group, and is the server's to handle.
+COMMAND = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from manille.bots.worker import main; main()"
+)
+HEADER = struct.Struct("!I")
+_NICENESS = 10
+
+
+class MoveWanted(NamedTuple):
+    view: View
+    events: Sequence[Event]
+    seed: int
+    until: float | None  # on the monotonic clock, which all processes share
+
+
+class AnalysisWanted(NamedTuple):
+    rules: Rules
+    events: Sequence[Event]
+
+
+Question = MoveWanted | AnalysisWanted
+Answer = Action | Analysis | None  # None says "ready" at first, and later "that failed"
+
+
+def framed(message: Question | Answer) -> bytes:
+    body = pickle.dumps(message)
+    return HEADER.pack(len(body)) + body
+
+
+def main() -> None:
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not pass for an answer
+    # A move with a deadline has `club` to fall back on, so it takes only time that nobody wants.
+    patient, hurried = ThreadPoolExecutor(1), ThreadPoolExecutor(1, initializer=_yield_to_all)
+    patient.submit(_get_ready, answers)
+    while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
+        (size,) = HEADER.unpack(header)
+        if len(body := sys.stdin.buffer.read(size)) < size:
+            break
+        question = pickle.loads(body)
+        timed = isinstance(question, MoveWanted) and question.until is not None
+        (hurried if timed else patient).submit(_reply, answers, question)
+    os._exit(0)
+
+
+def _yield_to_all() -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+def _get_ready(answers: BinaryIO) -> None:
+    try:
+        from manille.bots.expert import warm_up
+
+        warm_up()
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+    _send(answers, None)
+
+
+def _reply(answers: BinaryIO, question: Question) -> None:
+    answer: Answer = None
+    try:
+        if isinstance(question, AnalysisWanted):
+            answer = analyse(*question)
+        else:
+            view, events, seed, until = question
+            seconds = None if until is None else until - monotonic()
+            answer = choose("expert", view, events, seed, seconds=seconds)
+    except Exception:
+        traceback.print_exc()
+    _send(answers, answer)
+
+
+def _send(answers: BinaryIO, answer: Answer) -> None:
+    answers.write(framed(answer))
+    answers.flush()
