@@ -74,7 +74,30 @@ def operation(
             query=hints.get("query"),
             body=body,
             answer=answer or hints["return"],
-            decode=None if body in (None, bytes) else msgspec.json.Decoder(body).decode,
+            decode=None if body in (None, bytes) else _decoder(body),
         )
 
     return declare
+
+
+def _decoder(kind: Any) -> Callable[[bytes], Any]:
+    """To JSON Schema 61.0 is an integer, and some languages write every number that way."""
+    strictly = msgspec.json.Decoder(kind).decode
+
+    def decode(raw: bytes) -> Any:
+        try:
+            return strictly(raw)
+        except msgspec.ValidationError as error:
+            if "got `float`" not in str(error):
+                raise
+        return msgspec.convert(_with_whole_numbers(raw), kind)
+
+    return decode
+
+
+def _number(text: str) -> float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_with_whole_numbers = msgspec.json.Decoder(float_hook=_number).decode

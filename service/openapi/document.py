@@ -7,9 +7,12 @@ from importlib.metadata import version
 from importlib.resources import files
 from types import NoneType
 
+from manille.domain.refusal import Refusal
 from manille.domain.times import format_time
+from manille.domain.view import View
 from manille.service.history.shapes import Entry
 from manille.service.http.operation import Operation, Who
+from manille.service.http.parsing import parse_body
 from manille.service.http.replies import view_reply
 from manille.service.openapi import headers
 from manille.service.openapi.errors import Errors, table_of_codes
@@ -93,6 +96,14 @@ def _tag(module: str) -> str:
     return module.rpartition(".")[2]
 
 
+def _takes_nothing(operation: Operation) -> bool:
+    try:
+        parse_body(operation, b"")
+    except Refusal:
+        return False
+    return True
+
+
 class _Writer:
     def __init__(self, path_examples: dict[str, object]) -> None:
         self.schemas = Schemas()
@@ -153,7 +164,8 @@ class _Writer:
                 for summary, value in example.requests.items()
             }
         told += f" At most {operation.max_body // 1024} KB."
-        return {"required": True, "description": told, "content": {kind: media}}
+        may_be_empty = kind == "application/json" and _takes_nothing(operation)
+        return {"required": not may_be_empty, "description": told, "content": {kind: media}}
 
     def _answers(self, operation: Operation, example: Example) -> Json:
         written = headers.written_by(operation)
@@ -164,7 +176,7 @@ class _Writer:
                 media["schema"] = self.schemas.of(operation.answer, "answer")
                 answer["description"] = unwrapped(inspect.getdoc(operation.answer) or "")
             elif operation.media_type == "text/event-stream":
-                media["x-frames"] = {"entry": self.schemas.of(Entry, "answer"), "view": ref("View")}
+                media["schema"] = self._stream()
                 answer["description"] = FIELDS["stream"]["frames"].strip()
             if example.answer is not None:
                 media["example"] = as_json(example.answer)
@@ -173,3 +185,25 @@ class _Writer:
         if headers.is_conditional(operation):
             answers["304"] = {"description": "Your view is still right.", "headers": written}
         return answers
+
+    def _stream(self) -> Json:
+        """OpenAPI 3.1 has no word for a stream: some tools check all its text, some each frame."""
+        for name, kind in (("entry", Entry), ("view", View)):
+            fields: Json = {
+                "event": {"type": "string", "const": name},
+                "data": {
+                    "type": "string",
+                    "description": "One line of JSON.",
+                    "contentMediaType": "application/json",
+                    "contentSchema": self.schemas.of(kind, "answer"),
+                },
+            }
+            if kind is Entry:
+                fields["id"] = {"type": "string", "description": "The entry's version."}
+            self.schemas.components[f"{name.title()}Frame"] = {
+                "type": "object",
+                "description": f"A server-sent event that carries one {name}.",
+                "properties": fields,
+                "required": list(fields),
+            }
+        return {"anyOf": [ref("EntryFrame"), ref("ViewFrame"), {"type": "string"}]}

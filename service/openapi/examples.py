@@ -170,7 +170,7 @@ def _history(game: SampleGame) -> dict[str, Example]:
     signature = signer.sign(signed_message(game.id, end.version, end.hash))
     sheet = score_sheet(events, "north")
     notation = write_notation(events, NAMES, game_id=game.id, at=START)
-    secrets = {"secret": some_hex("typed secret"), "salt": some_hex("typed salt")}
+    secrets: dict[str, Any] = {"secret": some_hex("typed secret"), "salt": some_hex("typed salt")}
     typed = read_notation(notation.encode(), **secrets, creator=PLAYERS["north"])
     typed_in = SampleGame("typed in", events=typed.events)
     # Solving takes seconds and an extra, so this one is kept. A test solves the deal again.

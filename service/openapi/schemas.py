@@ -144,7 +144,7 @@ class Schemas:
             always_sent = side == "answer" and "default" in schema and not config.omit_defaults
             if field in raw.get("required", ()) or field == config.tag_field or always_sent:
                 required.append(field)
-        made = {"type": "object", "description": unwrapped(raw.get("description", ""))}
+        made: Json = {"type": "object", "description": unwrapped(raw.get("description", ""))}
         made |= {"properties": properties} | ({"required": required} if required else {})
         if side == "request":
             made["additionalProperties"] = False

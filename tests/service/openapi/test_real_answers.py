@@ -53,12 +53,12 @@ def test_a_game_to_101_with_its_stream_and_notices(checked, cluster, receive):
     last = table.play_out(random.Random(1).choice)
     assert last["end_reason"] == "target"
 
-    frames = OPERATIONS["stream_game"]["responses"]["200"]["content"]["text/event-stream"]
     with table.stream("north", after=0) as stream:
         got = list(stream)
     assert len(got) == last["version"] + 1
     for frame in got:
-        assert not mistakes(frame.data, frames["x-frames"][frame.event])
+        data = SCHEMAS[f"{frame.event.title()}Frame"]["properties"]["data"]
+        assert not mistakes(frame.data, data["contentSchema"])
 
     for tail in ("events", "scoresheet", "scoresheet.csv", "deals/1", "record", "notation"):
         assert table.get(f"/{tail}", "east").is_success
@@ -113,3 +113,10 @@ def test_a_game_in_which_everything_unusual_happens(checked):
     ok(checked.get("/v1/lobby"))
     ok(checked.post(f"{cancelled.path}/cancel", cancelled.creator))
     ok(cancelled.get("/record"))
+
+
+def test_a_whole_number_may_be_written_with_a_point(checked):
+    assert checked.empty_table(rules={"target": 61.0}).view()["rules"]["target"] == 61
+    for target in (61.5, 1e300):
+        refused = checked.post("/v1/games", checked.sign_up(), json={"rules": {"target": target}})
+        assert ok(refused, 400)["detail"].startswith("rules.target")

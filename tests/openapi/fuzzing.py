@@ -1,0 +1,120 @@
+"""Hooks for Schemathesis, which give it real players, an app and games to aim at."""
+
+import os
+import re
+from collections import Counter
+
+import schemathesis
+
+from manille.service.apps.shapes import MAX_URL_LENGTH
+from manille.service.ids import is_id
+from tests.harness import Api, ok, wait_until
+from tests.service.backends import App
+
+RECEIVER, ANSWERS = os.environ["FUZZ_RECEIVER"], os.environ["FUZZ_ANSWERS"]
+# What no schema can say about a request.
+BEYOND_SCHEMAS = re.compile(
+    r"The cursor is not one|is not a player's id|`at` (is past|or `after`)|`wait` needs `after`"
+    r"|deals\[\d+\]|prepared deals cannot|partner|Last-Event-ID must be a version"
+)
+
+api = Api(os.environ["FUZZ_URL"])
+app = App(api, "", os.environ["FUZZ_KEY"])
+webhook = app.webhook(RECEIVER, types=["game.ended"])
+finished = app.table()
+finished.play_out()
+me = finished.players["north"]
+[delivery] = wait_until(lambda: app.deliveries(webhook))
+calls = Counter()
+
+
+def pin_url(body):
+    """No request may name any receiver but ours, whatever its route or its other faults."""
+    if isinstance(body, dict):
+        url = body.get("url")
+        if isinstance(url, str):
+            return body | {"url": RECEIVER + "x" * len(url) * (len(url) > MAX_URL_LENGTH)}
+    elif isinstance(body, (str, bytes)) and "url" in repr(body):
+        return body[:0]
+    return body
+
+
+def real_ids(operation):
+    """Whatever an operation would use up is made anew."""
+    ids = {"game_id": finished.id, "player_id": me.id, "deal": 1}
+    ids |= {"webhook_id": webhook["id"], "delivery_id": delivery["id"]}
+    if operation in ("take_seat", "leave_seat", "cancel_game"):
+        table = api.empty_table(me)
+        ids["game_id"] = table.id
+        if operation == "leave_seat":
+            ok(table.sit("west", me))
+            ids["seat"] = "west"
+    elif operation == "act":
+        ids["game_id"] = api.table(list(finished.players.values())).id
+    elif operation == "erase_player":
+        ids["player_id"] = app.player().id
+    elif operation == "revoke_token":
+        ids["token_id"] = ok(api.post("/v1/players/me/tokens", me), 201)["id"]
+    elif operation == "create_token":  # too many more would revoke ours
+        ids["player_id"] = finished.players["east"].id
+    elif operation == "delete_webhook":
+        ids["webhook_id"] = app.webhook(RECEIVER)["id"]
+    elif operation == "get_ticket":
+        api.post("/v1/quick-match", me, json={})
+    return ids
+
+
+def id_of(case):
+    return case.operation.definition.raw["operationId"]
+
+
+@schemathesis.auth(refresh_interval=None)
+class Caller:
+    """The key is handed out only here, so it is never sent without `pin_url`."""
+
+    def get(self, case, context):
+        for_an_app = case.operation.definition.raw.get("security") == [{"api_key": []}]
+        for_another = id_of(case) in ("erase_player", "create_token")
+        acting = "Manille-Player" in (case.headers or {})
+        return app.key if for_an_app or for_another or acting else me.token
+
+    def set(self, case, data, context):
+        case.headers["Authorization"] = f"Bearer {data}"
+
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    operation = id_of(case)
+    if (pinned := pin_url(case.body)) != case.body:
+        case.body = pinned
+    calls[operation] += 1
+    if calls[operation] % 8 == 0:
+        return  # now and then, ids that lead nowhere
+    for name, real in real_ids(operation).items():
+        given = str((case.path_parameters or {}).get(name, ""))
+        if is_id(given) and (name.endswith("_id") or case.meta.generation.mode.is_positive):
+            case.path_parameters[name] = real
+    if "Manille-Player" in case.headers:
+        case.headers["Manille-Player"] = me.id
+        if operation in ("erase_player", "create_token"):
+            del case.headers["Manille-Player"]
+
+
+@schemathesis.hook
+def after_call(context, case, response):
+    with open(ANSWERS, "a") as answers:
+        print(id_of(case), response.status_code, file=answers)
+
+
+@schemathesis.check
+def refusal_is_documented(context, response, case):
+    if response.status_code < 400 or response.request.method != case.operation.method.upper():
+        return
+    if "problem+json" not in response.headers.get("content-type", [""])[0]:
+        return  # content_type_conformance reports it
+    problem = response.json()
+    told = case.operation.responses.find_by_status_code(response.status_code)
+    assert told and problem["code"] in told.definition["x-error-codes"], problem
+    valid = case.meta and case.meta.generation.mode.is_positive
+    if valid and response.status_code == 400 and id_of(case) != "type_in_game":
+        assert BEYOND_SCHEMAS.search(problem["detail"]), f"The document allows this: {problem}"

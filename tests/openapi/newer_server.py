@@ -1,0 +1,67 @@
+"""A relay on loopback that makes a real server look like a later version of itself."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.harness.process import HOST
+
+NEW_FIELD = "mood"
+_PASSED_ON = ("Authorization", "Idempotency-Key")
+
+
+def grown(value):
+    if isinstance(value, list):
+        return [grown(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    value = {key: grown(item) for key, item in value.items()} | {NEW_FIELD: {"cheerful": [1]}}
+    if value.get("type") == "SeatTaken":
+        return {"type": "Hummed", "tune": 3}
+    if value.get("status") == 409:
+        value["status"] = 423
+    if value.get("type") == "GameEnded":
+        value["reason"] = "closing_time"
+    for key, new in (("end_reason", "closing_time"), ("bot", "wizard"), ("code", "on_fire")):
+        if value.get(key):
+            value[key] = new
+    return value
+
+
+class NewerServer(ThreadingHTTPServer):
+    """`actions` are those that it was sent."""
+
+    def __init__(self, api):
+        super().__init__((HOST, 0), _Handler)
+        self.api, self.actions = api, []
+        self.url = f"http://{HOST}:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def relay(self):
+        sent = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")
+        if self.path.endswith("/actions"):
+            self.server.actions.append(dict(sent))
+            sent.pop(NEW_FIELD, None)  # a server knows the fields of the actions that it offers
+        headers = {name: self.headers[name] for name in _PASSED_ON if name in self.headers}
+        answer = self.server.api.request(self.command, self.path, headers=headers, json=sent)
+        body = json.dumps(grown(answer.json())).encode()
+        # The new code comes with a status that the operation has never given.
+        self.send_response(423 if answer.status_code == 409 else answer.status_code)
+        self.send_header("content-type", answer.headers["content-type"])
+        self.send_header("content-length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST = do_PUT = relay
+
+    def log_message(self, *_):
+        pass

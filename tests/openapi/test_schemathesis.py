@@ -1,0 +1,41 @@
+"""Schemathesis, with every check but the timed one, against a real node on each store."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.harness.node import environment
+from tests.harness.process import HOST
+from tests.service.backends import App, Receiver
+from tests.service.openapi.schemas import OPERATIONS, todays_document
+
+HERE = Path(__file__).parent
+
+
+def test_schemathesis_finds_no_failure(store, start_node, tmp_path):
+    node = start_node(webhook_allowed_networks=HOST, **store.settings)
+    document, answers = tmp_path / "openapi.json", tmp_path / "answers.txt"
+    document.write_text(json.dumps(todays_document()))
+    with Receiver() as receiver:
+        settings = {
+            "PYTHONPATH": HERE.parents[1],
+            "NO_PROXY": "*",
+            "SCHEMATHESIS_HOOKS": "tests.openapi.fuzzing",
+            "FUZZ_URL": node.url,
+            "FUZZ_KEY": App.on(node.api, store).key,
+            "FUZZ_RECEIVER": receiver.url,
+            "FUZZ_ANSWERS": answers,
+        }
+        command = [Path(sys.executable).with_name("schemathesis"), "--no-color"]
+        command += ["--config-file", HERE / "schemathesis.toml", "run", document]
+        command += ["--url", node.url, "--checks", "all", "--exclude-checks", "max_response_time"]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment(settings), capture_output=True, text=True
+        )
+        node.kill()
+    print(done.stdout, done.stderr)
+    assert done.returncode == 0
+    assert store.query("SELECT DISTINCT url FROM webhooks") == [(receiver.url,)]
+    got = [line.split() for line in answers.read_text().splitlines()]
+    assert {operation for operation, status in got if status < "300"} == OPERATIONS.keys()
