@@ -78,6 +78,7 @@ class Node:
 
     async def close(self) -> None:
         await self.background.close()
+        self.sender.close()
         await self.thinkers.close()
         if self.redis:
             await self.redis.close()

@@ -9,7 +9,6 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from time import monotonic
 
 import msgspec
 
@@ -32,7 +31,6 @@ POLL_SECONDS = 1.0  # for retries, and for what another node left behind
 _PAUSE_SECONDS = 0.025  # so that a busy worker's deliveries share their commits
 _CLAIM_MARGIN_SECONDS = 3
 _GONE = 410
-_REST_SECONDS = 5
 
 
 def after_attempt(answer: Answer, attempts: int, now: int) -> tuple[DeliveryStatus, int | None]:
@@ -63,10 +61,12 @@ class Sender:
         self._news = asyncio.Event()
         self._under_way = Counter[str]()
         self._unsettled: list[Attempt] = []
-        self._last_sent = 0.0
 
     def wake(self) -> None:
         self._news.set()
+
+    def close(self) -> None:
+        self._courier.close()
 
     def notice(self, stream: Stream, entries: Sequence[Entry]) -> None:
         if stream.game.created.app:
@@ -88,8 +88,6 @@ class Sender:
         due = [webhook for webhook in due if self._under_way[webhook.id] < AT_ONCE]
         ended, claimed = self._unsettled[:], []
         if not due and not ended:
-            if not self._under_way.total() and monotonic() > self._last_sent + _REST_SECONDS:
-                await self._courier.rest()
             return
         async with self._database.transaction() as tx:
             await webhooks.settle(tx, ended)
@@ -121,7 +119,6 @@ class Sender:
                 WEBHOOK_LAG.observe(max(now - delivery.created_at, 0) / 1000)
         finally:
             self._under_way -= Counter([webhook.id])
-            self._last_sent = monotonic()
             self.wake()
 
     async def _body(self, webhook: StoredWebhook, delivery: StoredDelivery) -> bytes:

@@ -1,5 +1,6 @@
 """Posting, to receivers that the test starts on loopback."""
 
+import asyncio
 import socket
 import ssl
 import time
@@ -12,13 +13,14 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from manille.infra.addresses import AddressGuard
 from manille.infra.courier import Answer, Courier
+from tests.harness import wait_until
 from tests.service.backends import Receiver
 
 
 async def post(url, *, allowed=("127.0.0.1",), seconds=30, times=1):
     courier = Courier(AddressGuard(allowed), seconds)
     answers = [await courier.post(url, {}, b"{}") for _ in range(times)]
-    await courier.rest()
+    courier.close()
     return answers[-1]
 
 
@@ -46,6 +48,16 @@ async def test_the_url_arrives_whole_and_the_connection_is_used_again():
         assert await post(f"{receiver.url};a?b=c%20d", times=3) == Answer("HTTP 204", 204)
     assert [got.path for got in receiver.got] == ["/hook;a?b=c%20d"] * 3
     assert receiver.connections == 1
+
+
+async def test_a_connection_that_the_receiver_has_closed_is_not_used_again():
+    courier = Courier(AddressGuard(["127.0.0.1"]), 30)
+    with Receiver(b"HTTP/1.1 204 X\r\n\r\n") as receiver:
+        for count in (1, 2):
+            assert (await courier.post(receiver.url, {}, b"{}")).status == 204
+            await asyncio.to_thread(wait_until, lambda count=count: receiver.closed == count)
+            await asyncio.sleep(0.01)
+    courier.close()
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::ffff:127.0.0.1]", "2130706433"])
@@ -104,6 +116,7 @@ def endless(head, part, pause=0.0):
         (endless(b"HTTP/1.1 200 OK\r\n", b"x: y\r\n" * 99), 3600, "No status within 64 KB"),
         (endless(b"HTTP/1.1 200 OK\r\n\r\n", b"x" * 4096), 3600, "HTTP 200"),
         (b"HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\ncut", 3600, "HTTP 200"),
+        (b"HTTP/1.1 103 X\r\n\r\nHTTP/1.1 204 X\r\n\r\n", 3600, "HTTP 204"),
         (b"220 mail ready\r\n\r\n", 3600, "The connection broke, or the answer was not HTTP"),
         (b"", 3600, "The connection broke, or the answer was not HTTP"),
     ],

@@ -96,10 +96,14 @@ class Receiver(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.answer = answer
         self.got = []
-        self.connections = 0
+        self.connections = self.closed = 0
         self.released = threading.Event()
         self.url = f"http://{host}:{self.server_port}/hook"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def close_request(self, request):
+        super().close_request(request)
+        self.closed += 1
 
     def __exit__(self, *_):
         self.released.set()
