@@ -52,6 +52,7 @@ def create_app() -> Litestar:
         ],
         lifespan=[lifespan],
         cors_config=_cors(settings),
+        before_send=[_restore_vary] if settings.cors_origins else [],
         exception_handlers={Exception: _as_problem},
         openapi_config=None,
         logging_config=None,
@@ -72,6 +73,12 @@ def _cors(settings: Settings) -> CORSConfig | None:
         ],
         max_age=3600,
     )
+
+
+async def _restore_vary(message: Any, scope: Any) -> None:
+    """The CORS middleware replaces Vary, where it should add to it."""
+    if message["type"] == "http.response.start" and (b"vary", b"Origin") in message["headers"]:
+        message["headers"].append((b"vary", b"Authorization, Manille-Player"))
 
 
 def _as_problem(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
