@@ -162,6 +162,7 @@ def test_a_delivery_survives_a_crash_and_its_address_is_checked_again(store, sta
     assert receiver.connections == connections
     strict.stop()
 
+    store.query("UPDATE deliveries SET next_at = 1")  # the back-off may be long by now
     app.api = node.start().api
     settled(app, webhook, "delivered")
     assert Webhook(webhook["secret"]).verify(receiver.got[-1].body, receiver.got[-1].headers)
