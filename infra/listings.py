@@ -13,7 +13,6 @@ _FILTERS = {
     "partner": "p.partner = $?",
     "opponent": "$? IN (p.left_opponent, p.right_opponent)",
     "since": "p.created_at >= $?",
-    "until": "p.created_at < $?",
 }
 
 
@@ -32,6 +31,9 @@ async def games_of(
     sql: Sql, player: str, before: Position, limit: int, **filters: str | int | None
 ) -> Sequence[Row]:
     """Rows of creation time, game key, summary and the player's seat."""
+    # As a second upper bound, SQLite would not seek to it in the index.
+    if (until := filters.pop("until", None)) is not None:
+        before = min(before, (int(until), -(2**63)))
     given = {name: value for name, value in filters.items() if value is not None}
     conditions = "".join(
         f" AND {_FILTERS[name].replace('?', str(place))}" for place, name in enumerate(given, 5)

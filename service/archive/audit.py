@@ -23,6 +23,7 @@ class Audited:
     published: set[str]
     signers: Counter[str] = field(default_factory=Counter)
     running: int = 0
+    unshuffled: int = 0  # typed in, or with prepared deals
     unsound: int = 0
 
 
@@ -31,8 +32,10 @@ async def audit_games(database: Database, keys: Collection[str], progress: Progr
     fed = await stored_games.fed_past_head(database)
 
     async def check(game: StoredGame) -> None:
-        if signer := _verified(game, keys, fed.get(game.key)).signer:
-            found.signers[signer] += 1
+        verified = _verified(game, keys, fed.get(game.key))
+        found.unshuffled += verified.game.created.prepared > 0
+        if verified.signer:
+            found.signers[verified.signer] += 1
         else:
             found.running += 1
 

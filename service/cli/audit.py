@@ -30,4 +30,6 @@ def audit(keys: list[str]) -> None:
     click.echo("Not proved:")
     if not keys:
         click.echo("  - Who signed: whoever can edit the database can add a key. Pin with --key.")
+    if found.unshuffled:
+        click.echo(f"  - The cards of {counted(found.unshuffled)}, typed in or prepared.")
     click.echo("  - That no game was removed or rolled back together with every trace of it.")

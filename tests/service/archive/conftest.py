@@ -1,0 +1,26 @@
+import pytest
+
+from tests.conftest import STORES, UNHURRIED
+from tests.harness import Node, Store
+from tests.harness.postgres import query
+from tests.service.archive.installation import SIGNING_KEY, copy_of, populate
+
+
+@pytest.fixture(scope="session")
+def played_on(postgres):
+    """For each kind of store: a database that was filled through the API, and what is in it."""
+    found = {}
+    for store in (Store.on_sqlite(), Store.on_postgres(postgres)):
+        with Node(**UNHURRIED, **store.settings, signing_key=SIGNING_KEY) as node:
+            found[store.kind] = store, populate(node)
+    return found
+
+
+@pytest.fixture(params=STORES)
+def played(request, played_on, postgres):
+    """A copy for this test to change."""
+    store, made = played_on[request.param]
+    copy = copy_of(store, postgres)
+    yield copy, made
+    if copy.kind == "postgres":  # or the server has to write them all out before it stops
+        query(postgres.url(), f"DROP DATABASE {copy.database_url.rpartition('/')[2]} (FORCE)")
