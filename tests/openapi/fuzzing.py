@@ -87,10 +87,16 @@ def before_call(context, case, kwargs):
     operation = id_of(case)
     if (pinned := pin_url(case.body)) != case.body:
         case.body = pinned
+    if operation == "get_game" and "after" in case.query and case.meta.generation.mode.is_positive:
+        case.query["wait"] = 0.01  # nobody is going to move
+    # Chains of requests find their own ids, but must not wait on a game that nobody plays.
+    if case.meta.phase.name == "stateful" and operation not in ("stream_game", "get_game"):
+        return
     calls[operation] += 1
-    if calls[operation] % 8 == 0:
-        return  # now and then, ids that lead nowhere
-    for name, real in real_ids(operation).items():
+    ids = real_ids(operation)
+    if calls[operation] % 8 == 0 and case.meta.phase.name != "stateful":
+        ids = {name: "nowhere" for name in ids if name.endswith("_id")}
+    for name, real in ids.items():
         given = str((case.path_parameters or {}).get(name, ""))
         if is_id(given) and (name.endswith("_id") or case.meta.generation.mode.is_positive):
             case.path_parameters[name] = real

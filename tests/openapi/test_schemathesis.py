@@ -1,4 +1,4 @@
-"""Schemathesis, with every check but the timed one, against a real node on each store."""
+"""Schemathesis, with all of its checks, against a real node on each store."""
 
 import json
 import subprocess
@@ -29,7 +29,7 @@ def test_schemathesis_finds_no_failure(store, start_node, tmp_path):
         }
         command = [Path(sys.executable).with_name("schemathesis"), "--no-color"]
         command += ["--config-file", HERE / "schemathesis.toml", "run", document]
-        command += ["--url", node.url, "--checks", "all", "--exclude-checks", "max_response_time"]
+        command += ["--url", node.url, "--checks", "all"]
         done = subprocess.run(
             command, cwd=tmp_path, env=environment(settings), capture_output=True, text=True
         )
