@@ -28,6 +28,19 @@ export const sit = (id, seat) =>
   request("PUT", `games/${id}/seats/${seat}`, { body: { cut: randomHex(32) } });
 
 /**
+ * Take the first of these that is to be had: one may just have gone, or be kept for another.
+ * @param {string} id @param {Seat[]} seats @returns {Promise<unknown>}
+ */
+export async function sitAtOneOf(id, [seat, ...others]) {
+  try {
+    return seat && (await sit(id, seat));
+  } catch (error) {
+    if (!others.length || !refusedAs(error, "seat_taken")) throw error;
+    return sitAtOneOf(id, others);
+  }
+}
+
+/**
  * A server without the solver refuses the expert: then `tell` hears why, and a club bot sits.
  * @param {string} id @param {Seat[]} seats @param {string} bot @param {(error: unknown) => void} tell
  * @returns {Promise<void>}

@@ -1,5 +1,6 @@
 // Form fields, and what this browser last had in them.
 
+import { me } from "../api/request.js";
 import { BOT_LEVELS } from "../api/tables.js";
 import { byId, h } from "../dom.js";
 import { recall } from "../storage.js";
@@ -10,7 +11,12 @@ export const botLevel = () => BOT_LEVELS.find((level) => level === recall("bot")
 
 export function nameField() {
   const props = { id: "name", required: true, maxlength: 64, autocomplete: "nickname" };
-  return h("label.field", {}, t("your_name"), h("input", { ...props, value: recall("name") }));
+  return h(
+    "label.field",
+    {},
+    t("your_name"),
+    h("input", { ...props, value: me()?.name ?? recall("name") }),
+  );
 }
 
 /** Empty if there is none, and then the browser asks for it. */

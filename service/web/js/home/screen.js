@@ -1,7 +1,7 @@
 // The first screen: a name, and three ways to a table.
 
 import { request } from "../api/request.js";
-import { seatBots, signIn, sit } from "../api/tables.js";
+import { seatBots, signIn, sit, sitAtOneOf } from "../api/tables.js";
 import { button, h, patch } from "../dom.js";
 import { oneAtATime, showRefusal } from "../notices.js";
 import { sleep } from "../sleep.js";
@@ -50,8 +50,7 @@ export async function openHome(root, signal) {
     enter(async () => {
       /** @type {View} */
       const view = await request("GET", `games/${game.id}`);
-      const [seat] = freeSeats(view);
-      if (seat && !view.you) await sit(game.id, seat);
+      if (!view.you) await sitAtOneOf(game.id, freeSeats(view));
       return game.id;
     });
 

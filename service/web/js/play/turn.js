@@ -5,7 +5,7 @@ import { backs, card, sortHand } from "../table/cards.js";
 import { nearSeat } from "../table/seats.js";
 import { TRUMP_SUIT, trumpIcon } from "../table/suits.js";
 import { t, word } from "../words/index.js";
-import { cardName, nameOf } from "../words/say.js";
+import { nameOf } from "../words/say.js";
 
 /** @typedef {(action: Action) => void} Act */
 
@@ -34,7 +34,7 @@ export function hand(scene, act) {
   const choosing = scene.legal_actions.some((action) => action.type === "play_card");
   const cards = sortHand(scene.hand).map((name) => {
     const action = scene.legal_actions.find((it) => it.type === "play_card" && it.card === name);
-    const props = { disabled: !action, "data-key": name, "aria-label": cardName(name) };
+    const props = { disabled: !action, "data-key": name };
     return button(".held.move", card(name), once(act, action), props);
   });
   const props = { role: "group", "aria-label": t("your_hand"), class: choosing && "choosing" };

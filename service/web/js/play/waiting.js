@@ -1,7 +1,7 @@
 // A table that waits for players: its link, and sitting down.
 
 import { me, request } from "../api/request.js";
-import { seatBots, signIn, sit } from "../api/tables.js";
+import { seatBots, signIn, sitAtOneOf } from "../api/tables.js";
 import { button, byId, h } from "../dom.js";
 import { botLevel, nameField, typedName } from "../home/fields.js";
 import { comment, showRefusal } from "../notices.js";
@@ -17,13 +17,13 @@ export function waitingTable(view, run, reopen) {
   const free = freeSeats(view);
   const path = `games/${view.id}`;
 
-  /** @param {Seat} seat */
-  function join(seat) {
+  /** @param {Seat[]} seats */
+  function join(seats) {
     const name = typedName();
     if (!name) return;
     run(async () => {
       await signIn(name);
-      await sit(view.id, seat);
+      await sitAtOneOf(view.id, seats);
       // The open stream may be a spectator's.
       reopen();
     });
@@ -43,7 +43,7 @@ export function waitingTable(view, run, reopen) {
     if (seat === view.you) return offer("leave", vacate);
     if (view.seats[seat]) return host && view.seats[seat].bot && offer("remove_bot", vacate);
     return [
-      !view.you && offer("sit", () => join(seat)),
+      !view.you && offer("sit", () => join([seat])),
       host && offer("add_bot", () => addBots([seat])),
     ];
   }
@@ -51,7 +51,7 @@ export function waitingTable(view, run, reopen) {
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
-    if (free[0]) join(free[0]);
+    join(free);
   }
 
   const cancel = () => run(() => request("POST", `${path}/cancel`));

@@ -27,6 +27,9 @@ const FIELDS = {
 export const isHex = (value, bytes = 32) =>
   typeof value === "string" && value.length === bytes * 2 && /^[0-9a-f]*$/.test(value);
 
+/** @param {unknown} value */
+const isAbsent = (value) => [undefined, "null", "false", "[]"].includes(JSON.stringify(value));
+
 /** A file as an editor may have saved it: UTF-8 or UTF-16, with or without a mark. @param {Uint8Array} bytes */
 export function decode(bytes) {
   const [first, second] = bytes;
@@ -75,7 +78,7 @@ export function wellFormed(entry) {
   const { sealed } = event;
   switch (event.type) {
     case "GameCreated": {
-      const deals = sealed?.deals || [];
+      const deals = isAbsent(sealed?.deals) ? [] : sealed.deals;
       const prepared =
         Array.isArray(deals) && deals.length === event.prepared && deals.every(isDeal);
       return (
@@ -88,7 +91,7 @@ export function wellFormed(entry) {
     case "Dealt":
       return isHex(sealed?.salt) && isDeal(sealed.hands);
     case "SeatTaken":
-      return SEATS.includes(event.seat) && (!event.cut?.length || isHex(event.cut));
+      return SEATS.includes(event.seat) && (isAbsent(event.cut) || isHex(event.cut));
     case "SeatLeft":
     case "CardPlayed":
       return SEATS.includes(event.seat);

@@ -125,13 +125,14 @@ export async function openReplay(root, signal, id) {
         h(
           "div.margin",
           {},
-          plot(view, deals, scene.deal),
+
           h(
             "section.hindsight.paper",
             {},
             h("h2", {}, t("costly_cards")),
             analysis.list(scene, costly, jump),
           ),
+          plot(view, deals, scene.deal),
           proof(),
           chart(view, deals),
         ),

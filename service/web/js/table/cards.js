@@ -29,12 +29,10 @@ const COURT = {
   J: ["M41 33h18l2 14H39Z", "M38 34q0-9 13-8 5-8 13-8-1 6-7 10 5 2 4 6Z"],
 };
 
-/** High to low within a suit, and red and black by turns where that can be. @param {Card[]} hand */
+/** Black and red suits by turns, and each from the manille down. @param {Card[]} hand */
 export function sortHand(hand) {
-  const held = [...SUITS].filter((suit) => hand.some((card) => card[1] === suit)).join("");
-  const order = { SCD: "SDC", SHD: "HSD", HCD: "HCD" }[held] ?? held;
   /** @param {Card} card */
-  const place = (card) => order.indexOf(card.charAt(1)) * 8 + RANKS.indexOf(card.charAt(0));
+  const place = (card) => SUITS.indexOf(card.charAt(1)) * 8 + RANKS.indexOf(card.charAt(0));
   return [...hand].sort((a, b) => place(a) - place(b));
 }
 
@@ -46,7 +44,7 @@ function middle(rank, suit) {
   const [hair, hat] = COURT[rank] ?? [];
   if (hair) {
     const figure = () => [
-      svg("path.robe", { d: "M31 70q0-17 14-19h10q14 2 14 19Z" }),
+      svg("path.robe", { d: "M31 70.5q0-17 14-19h10q14 2 14 19Z" }),
       svg("path.trim", { d: "M38 55l12 15 12-15" }),
       svg("path.hair", { d: hair }),
       svg("ellipse.skin", { cx: 50, cy: 39.5, rx: 6.8, ry: 8.5 }),

@@ -6,7 +6,7 @@ import { t, word } from "../words/index.js";
 import { duration, nameOf, reasons } from "../words/say.js";
 import { backs, card, sortHand, tile } from "./cards.js";
 import { nearSeat, placeOf, SEATS, teamOf } from "./seats.js";
-import { trumpIcon } from "./suits.js";
+import { TRUMP_SUIT, trumpIcon } from "./suits.js";
 
 const HURRY_SECONDS = 5;
 const BOT_FACE =
@@ -46,7 +46,12 @@ export function felt(scene, { centre, foot, beside, costly }) {
 function stakes({ calls, multiplier, factors }) {
   const trump = calls && [
     h("span.medal", {}, trumpIcon(calls.trump)),
-    h("span", {}, h("small", {}, t("trump")), h("b", {}, word("trump", calls.trump))),
+    h(
+      "span",
+      {},
+      calls.trump in TRUMP_SUIT && h("small", {}, t("trump")),
+      h("b", {}, word("trump", calls.trump)),
+    ),
   ];
   const times = h("b", { title: t("multiplier") }, `×${multiplier}`);
   const why = reasons(factors).map((reason) => h("small", {}, reason));

@@ -110,10 +110,10 @@ export const fr = {
   free_seat: "Libre",
   sit: "S’asseoir",
   leave: "Se lever",
-  add_bot: "Un robot",
+  add_bot: "+ Robot",
   remove_bot: "Retirer",
-  fill_with_bots: "Compléter avec des robots",
-  cancel_table: "Annuler la table",
+  fill_with_bots: "Ajouter des robots",
+  cancel_table: "Annuler",
 
   // Playing
   table: "La table",
