@@ -13,15 +13,15 @@ async def read_feed(
     database: Database, app: str, after: Position, limit: int
 ) -> list[tuple[Position, str, Entry]]:
     """Each entry, without its secrets, with its position and its game's id."""
+    # Not joins: Postgres plans before it knows the limit, and may then merge whole tables.
+    event = "FROM events e WHERE e.game_key = feed.game_key AND e.version = feed.version"
     rows = await database.fetch(
-        f"""SELECT f.epoch, f.txid, f.game_key, g.id, e.version, e.at, e.hash, e.body
-            FROM (SELECT * FROM feed
-                  WHERE app_id = $1 AND (epoch, txid, game_key, version) > ($2, $3, $4, $5)
-                    AND {database.feed_horizon}
-                  ORDER BY epoch, txid, game_key, version LIMIT $6) AS f
-            JOIN games g ON g.key = f.game_key
-            JOIN events e ON e.game_key = f.game_key AND e.version = f.version
-            ORDER BY f.epoch, f.txid, f.game_key, f.version""",
+        f"""SELECT epoch, txid, game_key, (SELECT id FROM games g WHERE g.key = feed.game_key),
+                   version, (SELECT at {event}), (SELECT hash {event}), (SELECT body {event})
+            FROM feed
+            WHERE app_id = $1 AND (epoch, txid, game_key, version) > ($2, $3, $4, $5)
+              AND {database.feed_horizon}
+            ORDER BY epoch, txid, game_key, version LIMIT $6""",
         app,
         *after,
         limit,

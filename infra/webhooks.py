@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from manille.infra.database import Row, Sql, Transaction
+from manille.infra.database import Database, Row, Sql, Transaction
 
 DeliveryStatus = Literal["pending", "delivered", "failed"]
 
@@ -144,18 +144,18 @@ async def every_webhook(sql: Sql) -> Sequence[Row]:
     return await sql.fetch("SELECT id, deleted_at FROM webhooks ORDER BY id")
 
 
-async def purge_deliveries(sql: Sql, webhook: str, before: int, limit: int) -> int:
-    rows = await sql.write(
-        """DELETE FROM deliveries WHERE (webhook_id, notice_id) IN (
-               SELECT webhook_id, notice_id FROM deliveries
+async def purge_deliveries(database: Database, webhook: str, before: int, limit: int) -> int:
+    async with database.transaction() as tx:
+        old = await tx.fetch(
+            """SELECT webhook_id, notice_id FROM deliveries
                WHERE webhook_id = $1 AND created_at < $2
-               ORDER BY created_at LIMIT $3 FOR UPDATE SKIP LOCKED)
-           RETURNING 1""",
-        webhook,
-        before,
-        limit,
-    )
-    return len(rows)
+               ORDER BY created_at LIMIT $3 FOR UPDATE SKIP LOCKED""",
+            webhook,
+            before,
+            limit,
+        )
+        await tx.write_many("DELETE FROM deliveries WHERE webhook_id = $1 AND notice_id = $2", old)
+    return len(old)
 
 
 async def purge_webhook(sql: Sql, webhook: str) -> None:

@@ -134,7 +134,8 @@ CREATE TABLE players (
     leaving_since bigint,  -- set from erasure until bots have all of the player's seats
     UNIQUE (app_id, external_id)
 );
-CREATE INDEX players_of_app ON players (app_id, created_at, id) WHERE app_id IS NOT NULL;
+CREATE INDEX players_of_app ON players (app_id, created_at, id)
+    WHERE app_id IS NOT NULL AND name IS NOT NULL;
 CREATE INDEX players_leaving ON players (leaving_since) WHERE leaving_since IS NOT NULL;
 
 CREATE TABLE tokens (
