@@ -15,7 +15,7 @@ from litestar.config.cors import CORSConfig
 from litestar.exceptions import HTTPException
 
 from manille.domain.refusal import Refusal
-from manille.service.http.endpoint import endpoint
+from manille.service.http.endpoint import endpoint, options_routes
 from manille.service.http.problems import FAULT, problem
 from manille.service.logs import flush_logs, start_logging
 from manille.service.node import running_node
@@ -46,6 +46,7 @@ def create_app() -> Litestar:
 
     return Litestar(
         [
+            *options_routes(OPERATIONS),
             *map(endpoint, OPERATIONS),
             *documentation_routes(),
             *(web_routes() if settings.web else ()),

@@ -6,12 +6,13 @@ body before it knows the caller, and its dependency injection costs more than th
 
 import logging
 import re
+from collections.abc import Iterable
 from functools import cache
 from random import getrandbits
 from time import perf_counter
 from typing import Any
 
-from litestar import route
+from litestar import Response, route
 from litestar.handlers import HTTPRouteHandler
 from litestar.types import ASGIApp, Receive, Scope, Send
 from msgspec import Struct
@@ -58,11 +59,32 @@ def endpoint(operation: Operation) -> HTTPRouteHandler:
     async def handler() -> ASGIApp:
         return serve
 
-    methods: Any = [operation.method]
-    if operation.method == "GET" and operation.answer is not Streamed:
-        methods.append("HEAD")
-    path = operation.path.replace("}", ":str}")
-    return route(path, http_method=methods, status_code=200, name=operation.id)(handler)
+    methods: Any = _methods(operation)
+    return route(_path(operation), http_method=methods, status_code=200, name=operation.id)(handler)
+
+
+def options_routes(operations: Iterable[Operation]) -> list[HTTPRouteHandler]:
+    """Register these first: Litestar's own would list only the methods of a path's first route."""
+    allowed: dict[str, list[str]] = {}
+    for operation in operations:
+        allowed.setdefault(_path(operation), ["OPTIONS"]).extend(_methods(operation))
+    return [_options(path, ", ".join(sorted(methods))) for path, methods in allowed.items()]
+
+
+def _options(path: str, allow: str) -> HTTPRouteHandler:
+    async def handler() -> Response[None]:
+        return Response(None, status_code=204, headers={"allow": allow})
+
+    return route(path, http_method=["OPTIONS"], status_code=204)(handler)
+
+
+def _path(operation: Operation) -> str:
+    return operation.path.replace("}", ":str}")
+
+
+def _methods(operation: Operation) -> list[str]:
+    has_head = operation.method == "GET" and operation.answer is not Streamed
+    return [operation.method, "HEAD"] if has_head else [operation.method]
 
 
 class _Exchange:

@@ -77,6 +77,8 @@ def parse_query(operation: Operation, raw: bytes) -> Any:
             raise _invalid(f"Unknown query parameter `{name}`")
         if name in fields or value.lower() == "null" or value.endswith("\n"):
             raise _invalid(f"`{name}` needs exactly one value")
+        if name in ("since", "until") and not _DATE_ALONE.match(value):
+            raise _invalid(f"`{name}` needs a date or a time, like 2026-12-25T09:30:00Z")
         is_date = name in ("since", "until") and _DATE_ALONE.fullmatch(value)
         fields[name] = f"{value}T00:00:00Z" if is_date else value
     try:
