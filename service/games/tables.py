@@ -69,8 +69,10 @@ class Tables:
         # Only ids go into an event: text could never be erased from the chain.
         known = await self.identities.players(list(created.invited))
         for place, player in enumerate(wish.invited):
-            if player not in known:
-                raise Refusal("invalid_request", f"invited[{place}] is not a player's id")
+            if player not in known or known[player].app not in (None, caller.app):
+                raise Refusal(
+                    "invalid_request", f"invited[{place}] is no player whom you can invite"
+                )
         return await self._open(caller, new_id(), [created], once)
 
     async def rematch(self, caller: Caller, game_id: str, once: Once | None) -> Stream:
@@ -95,10 +97,18 @@ class Tables:
             rematch_of=game_id,
         )
         bots = [SeatTaken(seat, bot=who.bot) for seat, who in game.seats.items() if who.bot]
-        next_id = id_from(
-            hmac.digest(self.database.secret, f"rematch {game_id}".encode(), "sha256")
-        )
-        return await self._open(caller, next_id, [created, *bots], once)
+        return await self._open(caller, await self._rematch_id(game_id), [created, *bots], once)
+
+    async def _rematch_id(self, game_id: str) -> str:
+        """Derived, so that all who ask meet. A rematch that broke up unplayed has a successor."""
+        while True:
+            message = f"rematch {game_id}".encode()
+            game_id = id_from(hmac.digest(self.database.secret, message, "sha256"))
+            if not await read_versions(self.database, [key_of(game_id)]):
+                return game_id
+            game = (await self.states.current(game_id)).game
+            if game.deals_dealt or not game.ended:
+                return game_id
 
     async def type_in(self, caller: Caller, notation: bytes, once: Once | None) -> Stream:
         self.limits.admit_typed_game(caller)
