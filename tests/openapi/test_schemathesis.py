@@ -36,6 +36,7 @@ def test_schemathesis_finds_no_failure(store, start_node, tmp_path):
         node.kill()
     print(done.stdout, done.stderr)
     assert done.returncode == 0
-    assert store.query("SELECT DISTINCT url FROM webhooks") == [(receiver.url,)]
+    # A deleted webhook has no URL.
+    assert store.query("SELECT DISTINCT url FROM webhooks WHERE url <> ''") == [(receiver.url,)]
     got = [line.split() for line in answers.read_text().splitlines()]
     assert {operation for operation, status in got if status < "300"} == OPERATIONS.keys()
