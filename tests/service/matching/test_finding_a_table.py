@@ -50,6 +50,14 @@ def test_only_the_invited_find_a_private_game(api):
     assert refusal(unknown) == (400, "invalid_request")
 
 
+def test_an_apps_players_are_invited_only_from_within_that_app(cluster):
+    app = cluster.app()
+    body = {"invited": [app.player().id]}
+    for outsider in (app.api.sign_up(), cluster.app().key):
+        assert refusal(app.api.post("/v1/games", outsider, json=body)) == (400, "invalid_request")
+    ok(app.api.post("/v1/games", app.key, json=body), 201)
+
+
 def test_a_seat_can_be_left_until_the_cards_are_dealt(api):
     table, ann = api.empty_table(), api.sign_up()
     ok(table.sit("north", ann))
@@ -115,6 +123,16 @@ def test_all_who_ask_get_the_same_rematch_with_their_seats_kept(cluster):
     )
     assert new.entries("north")[0]["event"]["seal"] != old.entries("north")[0]["event"]["seal"]
     assert ok(app.api.get(new.path, app.key))["hand"] is None
+
+
+def test_a_cancelled_rematch_can_be_asked_for_again(api):
+    old = api.table()
+    ok(old.act("north", CONCEDE))
+    path, ann, bea = f"{old.path}/rematch", old.players["north"], old.players["east"]
+    ok(api.post(f"/v1/games/{ok(api.post(path, ann), 201)['id']}/cancel", ann))
+    again = ok(api.post(path, bea), 201)
+    assert again["status"] == "waiting"
+    assert ok(api.post(path, ann), 201)["id"] == again["id"]
 
 
 def test_my_games_start_with_those_that_wait_for_me(api):
