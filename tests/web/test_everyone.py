@@ -75,7 +75,8 @@ def test_every_screen(visit, site, tmp_path, size, locale, trump):
 
     lotte.open(f"replay/{table.id}")
     lotte[".record .primary"].click()
-    look_at("replay", ".margin:has(.verdict):has(.hindsight ol)")
+    expect(lotte[".hindsight"]).not_to_contain_text("…")
+    look_at("replay", ".verdict")
     lotte[".controls input"].press("End")
     look_at("result", ".result")
 

@@ -72,20 +72,26 @@ def test_two_browsers_play_on_through_a_restart_and_a_reload(visit, start_node):
     expect(ann[".seat.left"]).to_contain_text("Bob")
     ann.button("Fill up with bots").click()
 
-    def play_until(done):
-        wait_until(lambda: (ann.move(), bob.move()) and done(), "the game to move on")
+    def play_down_to(cards):
+        def there():
+            ann.move(keep=cards)
+            bob.move(keep=cards)
+            return len(ann.cards()) == len(bob.cards()) == cards
 
-    play_until(lambda: len(ann.cards()) == 5)
+        wait_until(there, f"both to hold {cards} cards")
+
+    play_down_to(5)
     node.kill()
     for each in (ann, bob):
         each.expected_errors = ["net::ERR_"]
         expect(each["#link"]).to_contain_text("Connection lost")
     node.start()
-    play_until(lambda: len(bob.cards()) == 3)
+    play_down_to(3)
     expect(ann["#link"]).to_be_empty()
     bob.page.reload()
     expect(bob[".held"]).to_have_count(3)
-    play_until(lambda: ann[".ending"].count() and bob[".ending"].count())
+    play_down_to(0)
+    expect(ann[".ending"]).to_be_visible()
 
     score = ok(node.api.get(f"/v1/games/{ann.game}"))["score"]
     expect(ann[".final"]).to_have_text("{north_south} – {east_west}".format(**score))
@@ -121,6 +127,19 @@ def test_a_double_click_plays_one_card_even_if_its_answer_is_lost(visit, site):
     first, second = south.posted()
     assert first.headers["idempotency-key"] == second.headers["idempotency-key"]
     assert table.view()["version"] == before + 1
+
+
+def test_a_move_shows_even_if_the_stream_is_stuck(visit, site):
+    table = south_to_follow_spades(site.api)
+    south = visit()
+    stuck = []
+    south.page.route("**/stream?*", lambda route: stuck.append(route), times=1)
+    south.open(f"game/{table.id}", table.players["south"])
+    south.button("ace of spades").press("Enter")
+    expect(south[".prompt"]).to_have_text("Waiting for West")
+    table.play()
+    expect(south[".prompt"]).to_have_text("Waiting for North")
+    assert len(stuck) == 1
 
 
 def test_a_finished_trick_stays_although_bots_answer_at_once(visit, site):

@@ -75,9 +75,9 @@ class Visitor:
     def posted(self, tail="/actions"):
         return [r for r in self.requests if r.method == "POST" and r.url.endswith(tail)]
 
-    def move(self):
-        """Make the first move that is on offer, if there is one."""
-        offered = self[".held:enabled, .calls button"]
+    def move(self, keep=0):
+        """Make the first move that is on offer, if there is one, but keep this many cards."""
+        offered = self[f".hand:has(> :nth-child({keep + 1})) .held:enabled, .calls button"]
         if offered.count():
             offered.first.click(position={"x": 12, "y": 20})
 

@@ -94,7 +94,7 @@ export async function openReplay(root, signal, id) {
     const name = view.conceded_by && nameOf(view, view.conceded_by);
     const ending =
       place === steps.length - 1
-        ? ` ${word("ended", view.end_reason, { name })} ${outcome(view)}`
+        ? ` ${word("ended", view.end_reason, { name })} ${outcome(view)}.`
         : "";
     const sentence = describe(view, event) + ending;
     const hand = sortHand(scene.open?.[nearSeat(scene)] ?? []).map((name) =>
