@@ -204,10 +204,22 @@ def _session_settings(timeout: float | None) -> str:
 async def _init(health: Health, settings: str, connection: Any) -> None:
     try:
         await connection.execute(f"{_CHECK_EPOCH}; {settings}")
+        if not settings:
+            await _learn_array_types(connection)
     except BaseException:
         connection.terminate()  # the pool would close it politely, and wait for a frozen server
         raise
     health.connections.add(connection)
+
+
+async def _learn_array_types(connection: Any) -> None:
+    """asyncpg turns JIT off to look them up. Through a pooler, that holds only in a transaction.
+
+    With JIT on, the look-up takes seconds, and the first move on each connection could time out.
+    """
+    await connection.execute("BEGIN")
+    await connection.fetch("SELECT '{}'::bigint[], '{}'::integer[], '{}'::bytea[], '{}'::boolean[]")
+    await connection.execute("ROLLBACK")
 
 
 async def _no_reset(connection: Any) -> None:

@@ -23,6 +23,7 @@ Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentia
 async def wait_past(listener: Listener, version: int, seconds: float, recheck: Recheck) -> Stream:
     """The game once its version passes `version`, or as it is when time is up."""
     give_up, watch = monotonic() + seconds, listener.watch
+    await recheck()  # a revocation just before the listener was made has not reached it
     while watch.stream.version <= version and not listener.closed and monotonic() < give_up:
         if not listener.doubted:
             await listener.wait(max(give_up - monotonic(), 0.001))

@@ -42,4 +42,5 @@ def test_two_nodes_migrate_and_play_through_pgbouncer(postgres, start_node):
         assert_sound(nodes[0])
         # Whoever shares the pool must not inherit settings of ours.
         show = [postgres_program("psql"), "-XAt", pooled.database_url]
-        assert check_output([*show, *["-c", "SHOW enable_seqscan"] * 3]).split() == [b"on"] * 3
+        for setting in ("enable_seqscan", "jit"):
+            assert check_output([*show, *["-c", f"SHOW {setting}"] * 3]).split() == [b"on"] * 3
