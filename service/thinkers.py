@@ -146,9 +146,7 @@ class Thinkers:
             finally:
                 if process:
                     self._ready.discard(process)
-                    with suppress(ProcessLookupError):
-                        process.kill()
-                    await process.wait()
+                    await _end(process)
             await asyncio.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
@@ -188,6 +186,18 @@ class Thinkers:
             if isinstance(waiting, MoveWanted) and waiting.until is not None
         )
         return question._replace(until=now + share * _THINKING_SHARE)
+
+
+async def _end(process: Process) -> None:
+    assert process.stdin
+    process.stdin.close()
+    with suppress(ProcessLookupError):
+        process.kill()
+    try:
+        await process.wait()
+    except asyncio.CancelledError:
+        await process.wait()  # closing just now must still leave no process or pipe behind
+        raise
 
 
 async def _answer_of(process: Process) -> Answer:
