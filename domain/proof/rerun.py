@@ -95,8 +95,8 @@ def _created_again(event: GameCreated) -> GameCreated:
         raise _wrong(f"this manille does not know rules_version {event.rules_version}")
     if not HEX_32_BYTES.fullmatch(sealed.secret):
         raise _wrong("the secret is not 32 bytes in lower-case hex")
-    if event.turn_seconds is not None and event.turn_seconds < 1:
-        raise _wrong("turn_seconds must be 1 or more")
+    if event.turn_seconds is not None and not 1 <= event.turn_seconds < 2**53:
+        raise _wrong("turn_seconds must be 1 or more, and below 2^53")
     reserved = (event.reserved or {}).values()
     _check_ids([event.creator, event.app, event.rematch_of, *event.invited, *reserved])
     again = create_game(

@@ -9,6 +9,10 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from manille.domain.notation import read_notation
+from manille.domain.proof import Unsound, read_record, verify_record
+from manille.infra.signing import is_valid
+from tests.domain.games import record_of
 from tests.web.visitor import Visitor
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +32,15 @@ def page(browser, site):
 def verify(page, record):
     text = record if isinstance(record, str) else json.dumps(record)
     return page.evaluate("async t => (await import('/web/js/proof/verify.js')).verify(t)", text)
+
+
+def bad_version(text):
+    """By `manille verify`; None for a sound record."""
+    try:
+        verify_record(read_record(text.encode()), is_valid)
+    except Unsound as flaw:
+        return flaw.version
+    return None
 
 
 def jcs(value):
@@ -123,11 +136,19 @@ def swap_two_cards(events):
         (lambda events: events.append(events[-1]), 8, "order"),
         (lambda events: events.pop(0), 1, "order"),
         (lambda e: e.insert(6, {"type": "CardPlayed", "seat": "east", "card": "KC"}), 7, "card"),
-        (lambda events: events.pop(), 6, "unfinished"),
+        (lambda events: events.pop(), 7, "unfinished"),
         (lambda events: events[5].pop("sealed"), 6, "form"),
         (lambda events: events[0].update(prepared=1), 1, "form"),
         (lambda events: events[1].update(note="hello"), 2, "form"),
         (lambda events: events[1].update(cut=5), 2, "form"),
+        (lambda events: events[1].update(cut=False), 2, "form"),
+        (lambda events: events[0]["rules"].update(note=1), 1, "form"),
+        (lambda events: events[0]["rules"].update(target=101.0), 1, "form"),
+        (lambda events: events[0].update(turn_seconds=2**53), 1, "form"),
+        (lambda events: events[0]["sealed"].update(note=1), 1, "form"),
+        (lambda events: events[0]["sealed"].update(deals=None), 1, "form"),
+        (lambda events: events[5]["sealed"].update(note=1), 6, "form"),
+        (lambda events: events[5]["sealed"]["hands"].update(kitty=[]), 6, "form"),
         (lambda events: events.insert(6, {"type": "Toasted"}), 7, "form"),
     ],
 )
@@ -138,6 +159,37 @@ def test_a_forgery_by_the_signer_is_found(page, edit, version, flaw):
     record["entries"] = [{"at": RECORD["entries"][0]["at"], "event": event} for event in events]
     report = verify(page, forged(record))
     assert report == {"verdict": "unsound", "version": version, "flaw": flaw}
+    assert bad_version(json.dumps(record)) == version
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "version"),
+    [
+        ('"deal": 1,', '"deal": 1.0,', 6),
+        ('"deal": 1,', '"deal": 1e0,', 6),
+        ('"version": 3,', '"version": 3.0,', 3),
+        ('"version": 3,', '"version": 3, "seconds": 1.5,', None),
+        ('"public_key":', '"note": "1.0", "public_key":', None),
+        ('"public_key":', '"key":', 7),
+        ('"signature":', '"other":', 7),
+    ],
+)
+def test_both_verifiers_read_an_edited_file_alike(page, old, new, version):
+    text = json.dumps(RECORD)
+    assert text.count(old) == 1
+    text = text.replace(old, new)
+    report = verify(page, text)
+    assert report["verdict"] == ("unsound" if version else "sound")
+    assert report.get("version") == bad_version(text) == version
+
+
+def test_a_typed_in_game_claims_no_shuffle(page):
+    text = (ROOT / "tests/fixtures/sample-game.txt").read_text(encoding="utf-8")
+    first_deal = text.partition("Deal 2")[0].encode()
+    events = read_notation(first_deal, secret="ab" * 32, salt="cd" * 32).events
+    assert [type(event).__name__ for event in events[-2:]] == ["Dealt", "GameEnded"]
+    report = verify(page, record_of([events]).decode())
+    assert (report["verdict"], report["prepared"], report["shuffled"]) == ("sound", 1, 0)
 
 
 def test_what_is_not_a_record_is_unreadable(page):
@@ -148,6 +200,7 @@ def test_what_is_not_a_record_is_unreadable(page):
         "[]",
         text[:-20],
         json.dumps(RECORD | {"format_version": 2}),
+        json.dumps(RECORD | {"format_version": 1.0}),
         text.replace('"seat": "west"', '"seat": "east", "s\\u0065at": "west"'),
         text[:-1] + ', "notes": ' + "[" * 16 + "]" * 16 + "}",
     ):

@@ -80,6 +80,7 @@ interface Scene extends View {
 
 interface GameCreated {
   type: "GameCreated";
+  origin: string;
   first_dealer: Seat;
   prepared: number;
   seal: string;

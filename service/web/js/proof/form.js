@@ -23,12 +23,39 @@ const FIELDS = {
   GameEnded: "winner reason seat",
 };
 
+/** The keys of the objects within events, by the field that holds them. @type {Record<string, string>} */
+const INNER = {
+  rules:
+    "target deal_limit no_trump tapping blind tie max_multiplier trick_points sweep_bonus must_beat must_cut_partner undercut",
+  reserved: SEATS.join(" "),
+  points: "north_south east_west",
+  awarded: "north_south east_west",
+  score: "north_south east_west",
+};
+
 /** @param {unknown} value */
 export const isHex = (value, bytes = 32) =>
   typeof value === "string" && value.length === bytes * 2 && /^[0-9a-f]*$/.test(value);
 
-/** @param {unknown} value */
-const isAbsent = (value) => [undefined, "null", "false", "[]"].includes(JSON.stringify(value));
+/** @param {any} object @param {string} names */
+const hasOnly = (object, names) =>
+  Object.keys(object ?? {}).every((key) => names.split(" ").includes(key));
+
+/** @param {any} value @returns {boolean} */
+const onlyIntegers = (value) =>
+  typeof value === "object"
+    ? Object.values(value ?? {}).every(onlyIntegers)
+    : typeof value !== "number" || Number.isSafeInteger(value);
+
+/** @param {unknown} at */
+const isTime = (at) => typeof at === "string" && at.length === 24 && new Date(at).toJSON() === at;
+
+/** JSON.parse reads 1.0 as 1, so such a number is first made a true fraction. @param {string} json */
+function parse(json) {
+  JSON.parse(json); // the pattern is safe only on valid JSON
+  const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|\d+([.eE][\d.eE+-]*)?/g;
+  return JSON.parse(json.replace(tokens, (token, fraction) => (fraction ? "0.5" : token)));
+}
 
 /** A file as an editor may have saved it: UTF-8 or UTF-16, with or without a mark. @param {Uint8Array} bytes */
 export function decode(bytes) {
@@ -41,7 +68,7 @@ export function decode(bytes) {
 /** Null if it is not a record that can be read. @param {string} text @returns {GameRecord | null} */
 export function readRecord(text) {
   try {
-    const record = text.length <= LARGEST_RECORD && JSON.parse(text);
+    const record = text.length <= LARGEST_RECORD && parse(text);
     const known = record.format === "manille-record" && record.format_version === 1;
     const whole = typeof record.game === "string" && Array.isArray(record.entries);
     return known && whole && isPlain(text) ? record : null;
@@ -72,16 +99,17 @@ function isPlain(json) {
 /** Only known fields, and the right form in those that this verifier reads. @param {any} entry */
 export function wellFormed(entry) {
   const event = entry?.event;
-  if (typeof entry?.at !== "string" || !Object.hasOwn(FIELDS, event?.type)) return false;
-  const fields = `type ${FIELDS[event.type]}`.split(" ");
-  if (Object.keys(event).some((name) => !fields.includes(name))) return false;
+  if (!isTime(entry?.at) || !Object.hasOwn(FIELDS, event?.type)) return false;
+  if (!hasOnly(event, `type ${FIELDS[event.type]}`) || !onlyIntegers(event)) return false;
+  if (!Object.entries(INNER).every(([field, keys]) => hasOnly(event[field], keys))) return false;
   const { sealed } = event;
   switch (event.type) {
     case "GameCreated": {
-      const deals = isAbsent(sealed?.deals) ? [] : sealed.deals;
+      const { deals = [] } = sealed ?? {};
       const prepared =
         Array.isArray(deals) && deals.length === event.prepared && deals.every(isDeal);
       return (
+        hasOnly(sealed, "salt secret deals") &&
         isHex(sealed?.salt) &&
         isHex(sealed.secret) &&
         prepared &&
@@ -89,9 +117,9 @@ export function wellFormed(entry) {
       );
     }
     case "Dealt":
-      return isHex(sealed?.salt) && isDeal(sealed.hands);
+      return hasOnly(sealed, "salt hands") && isHex(sealed?.salt) && isDeal(sealed.hands);
     case "SeatTaken":
-      return SEATS.includes(event.seat) && (isAbsent(event.cut) || isHex(event.cut));
+      return SEATS.includes(event.seat) && ((event.cut ?? null) === null || isHex(event.cut));
     case "SeatLeft":
     case "CardPlayed":
       return SEATS.includes(event.seat);
@@ -102,6 +130,7 @@ export function wellFormed(entry) {
 
 /** @param {any} hands */
 function isDeal(hands) {
+  if (!hasOnly(hands, SEATS.join(" "))) return false;
   if (!SEATS.every((seat) => Array.isArray(hands?.[seat]) && hands[seat].length === 8))
     return false;
   const cards = SEATS.flatMap((seat) => hands[seat]);

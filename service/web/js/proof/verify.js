@@ -42,7 +42,7 @@ export async function verify(text) {
     const flaw = await deals.follow(entry.event);
     if (flaw) return unsound(flaw);
   }
-  if (!deals.ended) return unsound("unfinished");
+  if (!deals.ended) return { verdict: "unsound", version: version + 1, flaw: "unfinished" };
 
   if (!isHex(signature?.public_key) || !isHex(signature.value, 64)) return unsound("signature");
   const signed = await signs(signature, jcs({ format, format_version, game, version, hash }));
@@ -106,6 +106,8 @@ class Deals {
   summary() {
     const prepared = Math.min(this.#created?.prepared ?? 0, this.#count);
     const lastCut = [...this.#cuts].findLast(([, cut]) => cut)?.[0] ?? null;
-    return { prepared, shuffled: this.#count - prepared, lastCut };
+    // A typed-in game can end on a shuffle that its table never saw.
+    const shuffled = this.#created?.origin === "typed_in" ? 0 : this.#count - prepared;
+    return { prepared, shuffled, lastCut };
   }
 }
