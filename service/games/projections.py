@@ -90,7 +90,9 @@ def _listing(key: int, stream: Stream) -> tuple[object, ...]:
         end_reason=ended.reason if ended else None,
     )
     in_lobby = waiting and created.visibility == "public"
-    opened_by = (created.creator or created.app) if waiting else None
+    # Bots alone play with nobody's requests, so no rate would limit how many such games run.
+    bots_alone = not ended and not any(who.player for who in game.seats.values())
+    opened_by = (created.creator or created.app) if waiting or bots_alone else None
     return key, stream.created_at, in_lobby, opened_by, msgspec.json.encode(summary).decode()
 
 

@@ -78,13 +78,18 @@ class Tables:
     async def rematch(self, caller: Caller, game_id: str, once: Once | None) -> Stream:
         """The same table again. Whoever asks, it is the same new game."""
         game = (await self.states.current(game_id)).game
-        own_seat(game, caller)
+        own = own_seat(game, caller)
         if not game.ended:
             raise Refusal("wrong_phase", "A rematch has to wait until this game is over")
         if not game.deals_dealt:
             raise Refusal("game_not_started", "This game never started, so it has no rematch")
         old = game.created
-        reserved = {seat: who.player for seat, who in game.seats.items() if who.player}
+        seated = {seat: who.player for seat, who in game.seats.items() if who.player}
+        known = await self.identities.players(list(seated.values()))
+        # An erased player would never come, and nobody else could take their seat.
+        reserved = {seat: id for seat, id in seated.items() if id in known and known[id].name}
+        if own not in reserved:
+            raise unauthenticated()
         created = lay_table(
             old.rules,
             first_dealer=LEFT[old.first_dealer],
@@ -96,7 +101,11 @@ class Tables:
             reserved=reserved,
             rematch_of=game_id,
         )
-        bots = [SeatTaken(seat, bot=who.bot) for seat, who in game.seats.items() if who.bot]
+        bots = [
+            SeatTaken(seat, bot=who.bot or STAND_IN)
+            for seat, who in game.seats.items()
+            if seat not in reserved
+        ]
         return await self._open(caller, await self._rematch_id(game_id), [created, *bots], once)
 
     async def _rematch_id(self, game_id: str) -> str:
@@ -139,7 +148,7 @@ class Tables:
                 return Outcome(game_id, version)
             if not written.stream.game.ended:
                 most = OPEN_TABLES_FOR_A_PLAYER if caller.player else OPEN_TABLES_FOR_AN_APP
-                self.limits.cap(opened, most, "tables that wait for players")
+                self.limits.cap(opened, most, "tables that wait for players or have only bots")
             return Outcome(game_id, written.stream.version)
 
         outcome = await run_once(self.database, once, work)
@@ -194,7 +203,7 @@ class Tables:
         return await self.writer.change(game_id, table.cancel, admit, once)
 
     async def vacate(self, game_id: str, player_id: str) -> None:
-        """For a player who is gone for good."""
+        """Free an erased player's seat, or hand it to a bot once the cards are dealt."""
 
         def judge(game: Game) -> list[Event]:
             seat = game.seat_of(player_id)

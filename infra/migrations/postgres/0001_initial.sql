@@ -68,13 +68,25 @@ CREATE TABLE idempotency (
 );
 CREATE INDEX idempotency_age ON idempotency USING brin (minute) WITH (autosummarize = on);
 
+-- The rows of every move travel as records, which cost the client less than an array for each column.
+CREATE TYPE head_move AS (
+    key bigint, old_version integer, old_hash bytea, version integer, hash bytea, turn text,
+    wake_at bigint, once bigint
+);
+CREATE TYPE new_event AS (
+    game_key bigint, version integer, at bigint, hash bytea, body text, sealed text
+);
+CREATE TYPE new_key AS (
+    game_key bigint, key bigint, fingerprint bigint, minute integer, version integer, answer text
+);
+
 -- Projections, which `manille rebuild` makes again from the events.
 
 CREATE TABLE listings (
     game_key   bigint  PRIMARY KEY,
     created_at bigint  NOT NULL,
     in_lobby   boolean NOT NULL,
-    opened_by  text,  -- the creator or app, until the game starts
+    opened_by  text,  -- the creator or app, while the game waits or bots play it alone
     summary    text    NOT NULL
 );
 CREATE INDEX listings_lobby ON listings (created_at, game_key) WHERE in_lobby;

@@ -80,7 +80,7 @@ CREATE TABLE listings (
     game_key   bigint  PRIMARY KEY,
     created_at bigint  NOT NULL,
     in_lobby   boolean NOT NULL,
-    opened_by  text,  -- the creator or app, until the game starts
+    opened_by  text,  -- the creator or app, while the game waits or bots play it alone
     summary    text    NOT NULL
 );
 CREATE INDEX listings_lobby ON listings (created_at, game_key) WHERE in_lobby;

@@ -9,8 +9,8 @@ from manille.service.accounts import limits
 from manille.service.accounts.identities import SPECTATOR, Caller
 from manille.service.accounts.limits import Limits, RateLimited
 from manille.service.settings import Settings
-from tests.harness import Node, Store, ok, refusal, wait_until
-from tests.service.backends import App, at_once
+from tests.harness import SEATS, Node, Store, ok, refusal, wait_until
+from tests.service.backends import ONE_DEAL, App, at_once
 
 LIMITED = (429, "rate_limited")
 ORIGIN = "https://table.example"
@@ -125,6 +125,24 @@ def test_open_tables_are_capped_until_one_closes(public):
     game = next(answer.json()["id"] for answer in answers if answer.is_success)
     ok(public.api.post(f"/v1/games/{game}/cancel", ann))
     ok(public.api.post("/v1/games", ann), 201)
+
+
+def one_more_after_a_game_of_bots(api, status):
+    """The answer to a player who is one table short of the cap, but for that game."""
+    ann = api.sign_up()
+    for _ in range(limits.OPEN_TABLES_FOR_A_PLAYER - 1):
+        ok(api.post("/v1/games", ann), 201)
+    table = api.empty_table(ann, rules=ONE_DEAL)
+    for seat in SEATS:
+        ok(table.seat_bot(seat))
+    wait_until(lambda: table.view()["status"] == status)
+    return api.post("/v1/games", ann)
+
+
+def test_a_game_of_bots_alone_counts_as_an_open_table_until_it_ends(public):
+    with Node(bot_pace=60, **Store.on_sqlite().settings) as slow:
+        assert refusal(one_more_after_a_game_of_bots(slow.api, "playing")) == LIMITED
+    ok(one_more_after_a_game_of_bots(public.api, "finished"), 201)
 
 
 def test_streams_are_capped_until_one_closes(public):

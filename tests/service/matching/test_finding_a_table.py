@@ -135,6 +135,16 @@ def test_a_cancelled_rematch_can_be_asked_for_again(api):
     assert ok(api.post(path, ann), 201)["id"] == again["id"]
 
 
+def test_a_bot_sits_in_a_rematch_for_a_player_who_has_been_erased(api):
+    old = api.table()
+    ok(old.act("north", CONCEDE))
+    ok(api.delete("/v1/players/me", old.players.pop("west")), 204)
+    new = Table(api, ok(api.post(f"{old.path}/rematch", old.creator), 201)["id"], old.creator, {})
+    for seat, player in old.players.items():
+        view = ok(new.sit(seat, player))
+    assert (view["status"], view["seats"]["west"]) == ("playing", {"bot": "club"})
+
+
 def test_my_games_start_with_those_that_wait_for_me(api):
     me, *others = players = [api.sign_up() for _ in SEATS]
     my_turn = api.table(players)
