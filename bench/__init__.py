@@ -1,1 +1,1 @@
-"""Benchmarks, and the baselines that they run against."""
+"""Measurements of the server, beside other servers for comparison."""

@@ -1,4 +1,4 @@
-"""The game of Manille as pure functions. Time, randomness and ids come in as arguments."""
+"""The game of Manille as pure functions. The caller supplies every secret, id and time."""
 
 from manille.domain.actions import Action, ChooseTrump, Concede, Look, Pass, PlayCard, Tap
 from manille.domain.decide import decide, legal_actions

@@ -31,7 +31,7 @@ class Pass(_Action, frozen=True, tag="pass"):
 
 
 class PlayCard(_Action, frozen=True, tag="play_card"):
-    """Play a card. A deal's last card also scores it, and deals again or ends the game."""
+    """Play a card. A deal's 32nd brings its score, then the next deal or the game's end."""
 
     card: Card
 

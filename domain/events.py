@@ -23,7 +23,7 @@ class SealedGame(Struct, frozen=True, omit_defaults=True):
 
 
 class SealedDeal(Struct, frozen=True):
-    """The hands of a deal, in the order dealt. Only the record shows it."""
+    """Each seat's cards as they came off the pack. Hidden until the record is out."""
 
     salt: str
     hands: Hands
@@ -68,7 +68,7 @@ class SeatLeft(_Event, frozen=True):
 
 
 class BotTookOver(_Event, frozen=True):
-    """A bot plays on for a player who is gone for good."""
+    """A bot takes the seat of a player who will not return."""
 
     seat: Seat
     bot: BotLevel

@@ -98,7 +98,7 @@ def leave_seat(game: Game, seat: Seat) -> list[Event]:
 
 
 def hand_over(game: Game, seat: Seat, bot: BotLevel) -> list[Event]:
-    """Let a bot play on for a player who is gone for good."""
+    """Give a bot the seat of a player who will not return."""
     check_in_play(game)
     if game.seats[seat].player is None:
         raise Refusal("not_seated", f"No player sits {seat}")

@@ -1,1 +1,1 @@
-"""What we talk to: Postgres, SQLite, Redis and webhook receivers."""
+"""Adapters for the databases, Redis, the signing key and webhook receivers."""

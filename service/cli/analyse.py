@@ -31,8 +31,8 @@ class SolverMissing(click.ClickException):
 def analyse(file: str, deal: int | None, as_json: bool) -> None:
     """Mark the costly cards of a record or a typed-in game: hindsight with open cards.
 
-    Exits 1 for a game that breaks the rules or was altered, and 2 for a file that it cannot
-    read or without the solver. FILE may be - for standard input.
+    Exits 1 for a game that breaks the rules or was altered, and 2 if the file is
+    unreadable or the solver is missing. FILE may be - for standard input.
     """
     if not bots.solver_installed():
         raise SolverMissing(bots.INSTALL_HINT)

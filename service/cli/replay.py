@@ -27,8 +27,8 @@ _COLUMN = 7
 def replay(file: str, deal: int | None, as_csv: bool) -> None:
     """Print a record or a typed-in game, trick by trick, with all hands open.
 
-    Exits 1 for a game that breaks the rules or was altered, and 2 for a file that it cannot
-    read. FILE may be - for standard input.
+    Exits 1 for a game that breaks the rules or was altered, and 2 if the file is
+    unreadable. FILE may be - for standard input.
     """
     if deal and as_csv:
         raise click.UsageError("--csv writes the whole score sheet: leave out --deal")

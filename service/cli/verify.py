@@ -37,7 +37,7 @@ def _hex_values(_: click.Context, __: click.Parameter, values: tuple[str, ...]) 
 def verify(file: str, keys: list[str], hashes: list[str]) -> None:
     """Check that a game's record is fair and unaltered.
 
-    Exits 0 for a sound record, 1 for an unsound one, and 2 for a file that it cannot read.
+    The exit code is 0 if the record is sound, 1 if it is not, and 2 if the file is unreadable.
     FILE may be - for standard input.
     """
     data = read_bytes(file)

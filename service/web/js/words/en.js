@@ -243,7 +243,7 @@ export const en = {
     "You and the player opposite are a team. Win tricks with points in them. The ten, the manille, is the highest card:",
   "help.trump.title": "Trump",
   "help.trump":
-    "Everyone gets eight cards, and the dealer names trump. The highest trump takes a trick, or else the highest card of the suit led.",
+    "Everyone gets eight cards, and the dealer names trump. A trick goes to its highest trump; with no trump in it, to the best card of the suit that was led.",
   "help.play.title": "Following and cutting",
   "help.play":
     "Follow suit if you can. If you cannot, you usually have to cut with a trump. The table offers only the cards that you may play.",
