@@ -16,7 +16,7 @@ from manille.domain.times import format_time
 _decode_event = msgspec.json.Decoder[Event](Event).decode
 
 
-class Entry(Struct, frozen=True, gc=False):
+class Entry(Struct, frozen=True, gc=False, array_like=True):
     """An event as stored. It keeps the hashed JSON: a struct encoded again could differ."""
 
     version: int

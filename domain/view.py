@@ -85,14 +85,14 @@ class View(Struct, kw_only=True, gc=False):
     trump: Trump | None
     calls: Calls | None
     factors: tuple[Factor, ...]
-    multiplier: Annotated[int, Meta(description="What the deal would be multiplied by now.")]
+    multiplier: Annotated[int, Meta(description="The deal's multiplier so far.")]
     trick: Trick
     last_trick: TakenTrick | None
     last_deal: ScoredDeal | None
     tricks_won: ByTeam
     cards_left: BySeat
     hand: Annotated[
-        Cards | None, Meta(description="Null for a spectator, and for the dealer in `calling`.")
+        Cards | None, Meta(description="Null if you have no seat, or deal in `calling`.")
     ]
     legal_actions: Annotated[
         list[Action], Meta(description="Empty unless it is your turn. Post any item as it is.")

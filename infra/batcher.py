@@ -1,4 +1,4 @@
-"""Appends from concurrent requests share one statement and one commit."""
+"""Group commit: appends that arrive together are written together."""
 
 import asyncio
 

@@ -15,6 +15,7 @@ from manille.infra.appends import Append
 from manille.infra.database import Row, Transaction, Unusable
 from manille.infra.postgres_append import append_statement
 from manille.infra.postgres_health import Health
+from manille.infra.postgres_pool import Pool
 from manille.infra.schema import migrate
 
 log = logging.getLogger("manille")
@@ -78,7 +79,7 @@ class Postgres:
     feed_horizon = """(feed.epoch, feed.txid) < ((SELECT feed_epoch FROM installation),
         (SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint))"""
 
-    def __init__(self, pool: Any, secret: bytes, timeout: float | None, health: Health) -> None:
+    def __init__(self, pool: Pool, secret: bytes, timeout: float | None, health: Health) -> None:
         self.secret = secret
         self._pool = pool
         self._timeout = timeout
@@ -110,14 +111,11 @@ class Postgres:
             await connection.execute("COMMIT")
 
     async def close(self) -> None:
-        try:
-            await asyncio.wait_for(self._pool.close(), 1)
-        except _OUTAGES:
-            self._pool.terminate()
+        self._pool.close()
 
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[Any]:
-        connection, health = None, self._health
+        connection, health, sound = None, self._health, True
         scouting = health.silent and await health.take_turn()
         answers = health.answers
         try:
@@ -128,25 +126,17 @@ class Postgres:
                     raise health.failed(error, answers) from error
                 yield connection
             health.answered()
-        except (*_OUTAGES, asyncio.CancelledError) as error:
-            # A connection in doubt is dropped: releasing it would wait for a frozen server.
-            if connection is not None:
-                _drop(connection)
-            if isinstance(error, asyncio.CancelledError):
-                raise
+        except asyncio.CancelledError:
+            sound = False
+            raise
+        except _OUTAGES as error:
+            sound = False
             raise health.failed(error, answers) from error
         finally:
             if scouting:
                 health.end_turn()
             if connection is not None:
-                await self._pool.release(connection)
-
-
-def _drop(connection: Any) -> None:
-    try:
-        connection.terminate()
-    except asyncpg.InterfaceError:  # it closed by itself, and is back in the pool
-        return
+                self._pool.release(connection, sound=sound)
 
 
 async def open_postgres(url: str, size: int, prepare: bool, timeout: float | None) -> Postgres:
@@ -162,10 +152,8 @@ async def open_postgres(url: str, size: int, prepare: bool, timeout: float | Non
         raise Unusable(_explain(url, error)) from None
     health = Health(logged=timeout is not None)  # a command says in its own words why it stops
     # Behind a pooler, a session's settings would go to whichever client came next.
-    init = partial(_init, health, _session_settings(timeout) if prepare else "")
-    pool = await asyncpg.create_pool(
-        url, min_size=0, max_size=size, max_queries=2**62, init=init, reset=_no_reset, **options
-    )
+    settings = _session_settings(timeout) if prepare else ""
+    pool = Pool(size, partial(_connect, url, options, settings, health))
     return Postgres(pool, secret, timeout, health)
 
 
@@ -201,15 +189,17 @@ def _session_settings(timeout: float | None) -> str:
     )
 
 
-async def _init(health: Health, settings: str, connection: Any) -> None:
+async def _connect(url: str, options: dict[str, Any], settings: str, health: Health) -> Any:
+    connection = await asyncpg.connect(url, **options)
     try:
         await connection.execute(f"{_CHECK_EPOCH}; {settings}")
         if not settings:
             await _learn_array_types(connection)
     except BaseException:
-        connection.terminate()  # the pool would close it politely, and wait for a frozen server
+        connection.terminate()
         raise
     health.connections.add(connection)
+    return connection
 
 
 async def _learn_array_types(connection: Any) -> None:
@@ -218,12 +208,9 @@ async def _learn_array_types(connection: Any) -> None:
     With JIT on, the look-up takes seconds, and the first move on each connection could time out.
     """
     await connection.execute("BEGIN")
-    await connection.fetch("SELECT '{}'::bigint[], '{}'::integer[], '{}'::bytea[], '{}'::boolean[]")
+    kinds = ("bigint", "integer", "boolean", "head_move", "new_event", "new_key")
+    await connection.fetch("SELECT " + ", ".join(f"'{{}}'::{kind}[]" for kind in kinds))
     await connection.execute("ROLLBACK")
-
-
-async def _no_reset(connection: Any) -> None:
-    """Nothing is left on a connection, so the pool's round trip to reset it is saved."""
 
 
 def _explain(url: str, error: Exception) -> str:

@@ -6,9 +6,9 @@ from itertools import count
 
 from msgspec.structs import astuple
 
-from manille.infra.appends import Append, Effect, rows_of
+from manille.infra.appends import EVENTS, IDEMPOTENCY, Append, Effect, rows_of
 
-_HEAD_COLUMNS = 8
+_RECORD_TYPES = {EVENTS: "new_event", IDEMPOTENCY: "new_key"}
 
 # A head that another transaction holds counts as a conflict. Waiting for it would stall the other
 # games of the batch, and could deadlock with another node's batch.
@@ -16,9 +16,7 @@ _HEAD_COLUMNS = 8
 _MOVE_HEADS = """
 WITH locked AS MATERIALIZED (
     SELECT n.*
-    FROM unnest($1::bigint[], $2::integer[], $3::bytea[], $4::integer[], $5::bytea[], $6::text[],
-                $7::bigint[], $8::bigint[])
-         AS n(key, old_version, old_hash, version, hash, turn, wake_at, once),
+    FROM unnest($1::head_move[]) AS n,
          LATERAL (SELECT FROM games g
                   WHERE g.key = n.key AND g.version = n.old_version AND g.hash = n.old_hash
                   FOR NO KEY UPDATE SKIP LOCKED) AS head
@@ -28,7 +26,7 @@ WITH locked AS MATERIALIZED (
     SET version = n.version, hash = n.hash, turn = n.turn,
         wake_at = CASE WHEN n.wake_at IS NOT NULL THEN least(g.wake_at, n.wake_at) END
     FROM locked n
-    WHERE g.key = n.key AND g.key = ANY($1)
+    WHERE g.key = n.key AND g.key = ANY(ARRAY(SELECT key FROM locked))
     RETURNING g.key
 )"""
 
@@ -36,17 +34,18 @@ WITH locked AS MATERIALIZED (
 def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
     """The statement gives one value: the keys of the games that moved."""
     rows = rows_of(batch)
-    args = list(zip(*map(astuple, batch), strict=True))[:_HEAD_COLUMNS]
-    for effect_rows in rows.values():
-        args += zip(*effect_rows, strict=True)
+    args: list[object] = [[astuple(append)[:-1] for append in batch]]
+    for effect, effect_rows in rows.items():
+        args += [effect_rows] if effect in _RECORD_TYPES else zip(*effect_rows, strict=True)
     return _statement(tuple(rows)), args
 
 
 @cache
 def _statement(effects: tuple[Effect, ...]) -> str:
-    parts, number = [_MOVE_HEADS], count(_HEAD_COLUMNS + 1)
+    parts, number = [_MOVE_HEADS], count(2)
     for place, effect in enumerate(effects):
-        arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in effect.columns.values())
+        kinds = [_RECORD_TYPES[effect]] if effect in _RECORD_TYPES else effect.columns.values()
+        arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)
         sql = effect.sql.format(
             rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",
             moved="n.game_key = ANY(ARRAY(SELECT key FROM moved))",

@@ -20,12 +20,14 @@ REST_SECONDS = 1.0  # how long Redis is left alone after a failure
 MAX_QUEUE = 10_000
 _TAG_BYTES = 16
 
+_Item = tuple[str, msgspec.Raw, int, str]  # key, tagged value, seconds, channel
+
 # A whole batch travels as one argument: the client's cost is for each command and argument.
 _STORE = """
 for _, item in ipairs(cmsgpack.unpack(ARGV[1])) do
   if item[3] > 0 then redis.call('SET', item[1], item[2], 'EX', item[3])
   else redis.call('DEL', item[1]) end
-  if item[4] ~= '' then redis.call('PUBLISH', item[4], item[5]) end
+  if item[4] ~= '' then redis.call('PUBLISH', item[4], item[2]) end
 end"""
 _COUNT = """
 local totals = {}
@@ -56,26 +58,30 @@ class RedisLink:
         self._tagger = blake2b(key=secret, digest_size=_TAG_BYTES, person=b"cache")
         # Two installations may share one Redis.
         self.prefix = f"manille:{blake2b(key=secret, digest_size=4, person=b'prefix').hexdigest()}:"
-        self._queue: list[tuple[str, bytes, int, str, int]] = []
+        self._queue: list[_Item] = []
+        # Held for storing: borrowing one for each batch costs more than the command does.
+        self._storer = self.client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._flusher: asyncio.Task[None] | None = None
         self._resting_until = 0.0
         self._failing = False
 
     async def get(self, name: str) -> bytes | None:
-        key = self.prefix + name
-        stored = await self._call(READ_SECONDS, self.client.get, key)
-        if not isinstance(stored, bytes):
-            return None
-        value = stored[_TAG_BYTES:]
-        return value if stored[:_TAG_BYTES] == self._tag(key, value) else None
+        return self.untag(name, await self._call(READ_SECONDS, self.client.get, self.prefix + name))
 
-    def put(self, name: str, value: bytes, seconds: int, channel: str = "", news: int = 0) -> None:
-        """Store soon, or delete if `seconds` is 0. Then publish `news` on `channel`, if given."""
+    def untag(self, name: str, tagged: object) -> bytes | None:
+        """The value that one of our nodes put under this name, or else None."""
+        if not isinstance(tagged, bytes):
+            return None
+        value = tagged[_TAG_BYTES:]
+        return value if tagged[:_TAG_BYTES] == self._tag(self.prefix + name, value) else None
+
+    def put(self, name: str, value: bytes, seconds: int, channel: str = "") -> None:
+        """Store soon, or delete if `seconds` is 0. Then publish it on `channel`, if given."""
         if len(self._queue) >= MAX_QUEUE:
             return
         key = self.prefix + name
         channel = channel and self.prefix + channel
-        self._queue.append((key, self._tag(key, value) + value, seconds, channel, news))
+        self._queue.append((key, _as_str(self._tag(key, value) + value), seconds, channel))
         if self._flusher is None:
             self._flusher = asyncio.create_task(self._flush())
 
@@ -90,15 +96,20 @@ class RedisLink:
     async def close(self) -> None:
         if self._flusher:
             await self._flusher
+        await self._call(READ_SECONDS, self._storer.disconnect)
         await self._call(READ_SECONDS, self.client.aclose)
 
     async def _flush(self) -> None:
         try:
             while self._queue:
                 batch, self._queue = self._queue, []
-                await self._call(WRITE_SECONDS, self.client.eval, _STORE, 0, _pack(batch))
+                await self._call(WRITE_SECONDS, self._store, batch)
         finally:
             self._flusher = None
+
+    async def _store(self, batch: list[_Item]) -> None:
+        await self._storer.send_command("EVAL", _STORE, 0, msgspec.msgpack.encode(batch))
+        await self._storer.read_response()
 
     async def _call(self, seconds: float, command: Callable[..., Any], *args: object) -> Any:
         if self._failing:
@@ -126,15 +137,6 @@ class RedisLink:
         tagger = self._tagger.copy()
         tagger.update(b"%b %b" % (key.encode(), value))
         return tagger.digest()
-
-
-def _pack(batch: list[tuple[str, bytes, int, str, int]]) -> bytes:
-    return msgspec.msgpack.encode(
-        [
-            (key, _as_str(value), seconds, channel, news)
-            for key, value, seconds, channel, news in batch
-        ]
-    )
 
 
 def _as_str(value: bytes) -> msgspec.Raw:

@@ -16,9 +16,9 @@ def channel_of(game_id: str) -> str:
 
 
 class Wakeups:
-    """Calls `heard` with a game's id and version: None where a message may have been missed."""
+    """Calls `heard` with a game's id and the message: None where one may have been missed."""
 
-    def __init__(self, link: RedisLink, heard: Callable[[str, int | None], None]) -> None:
+    def __init__(self, link: RedisLink, heard: Callable[[str, bytes | None], None]) -> None:
         self.connected = False
         self._link = link
         self._heard = heard
@@ -73,5 +73,4 @@ class Wakeups:
             self.connected = True
             if message and message["type"] in ("message", "subscribe"):
                 game_id = message["channel"].decode().removeprefix(self._prefix)
-                news = message["data"] if message["type"] == "message" else b""
-                self._heard(game_id, int(news) if news.isdigit() and len(news) < 10 else None)
+                self._heard(game_id, message["data"] if message["type"] == "message" else None)

@@ -13,21 +13,24 @@ from typing import Any
 from litestar import Litestar, Request, Response
 from litestar.config.cors import CORSConfig
 from litestar.exceptions import HTTPException
+from litestar.types import ASGIApp
 
 from manille.domain.refusal import Refusal
 from manille.service.http.endpoint import endpoint, options_routes
 from manille.service.http.problems import FAULT, problem
+from manille.service.http.shortcut import with_shortcut
 from manille.service.logs import flush_logs, start_logging
 from manille.service.node import running_node
 from manille.service.openapi import documentation_routes
 from manille.service.pages import web_routes
 from manille.service.routes import OPERATIONS
+from manille.service.routes.games import act
 from manille.service.settings import Settings, read_settings
 
 log = logging.getLogger("manille")
 
 
-def create_app() -> Litestar:
+def create_app() -> ASGIApp:
     """Each worker calls this."""
     settings = read_settings(os.environ)
     start_logging()
@@ -44,7 +47,7 @@ def create_app() -> Litestar:
         finally:
             flush_logs()
 
-    return Litestar(
+    app = Litestar(
         [
             *options_routes(OPERATIONS),
             *map(endpoint, OPERATIONS),
@@ -58,6 +61,7 @@ def create_app() -> Litestar:
         openapi_config=None,
         logging_config=None,
     )
+    return with_shortcut(app, act)
 
 
 def _cors(settings: Settings) -> CORSConfig | None:

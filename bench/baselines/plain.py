@@ -1,4 +1,4 @@
-"""The plain way: a Redis read, an insert and a Redis write for each request, and no game.
+"""The plain way: each request reads Redis, inserts a row and writes Redis. There is no game.
 
 `python -m bench.baselines.plain PORT POSTGRES_URL REDIS_URL`
 """

@@ -21,10 +21,12 @@ from manille.service.metrics import LOADS
 GAMES_IN_PROCESS = 20_000
 REDIS_SECONDS = 120  # a game that rests longer costs one replay
 
+News = tuple[Stream, list[Entry]]  # a committed state, and the entries that have just led to it
+
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Stream).decode
+_decode = msgspec.msgpack.Decoder(News).decode
 # Nodes of two releases may share a Redis, and must not read each other's layout.
-_LAYOUT = sha256(msgspec.json.encode(msgspec.json.schema(Stream))).hexdigest()[:6]
+_LAYOUT = sha256(msgspec.json.encode(msgspec.json.schema(News))).hexdigest()[:6]
 _PROCESS_HIT, _REDIS_HIT, _MISS = map(LOADS.labels, ("process_hit", "redis_hit", "miss"))
 
 
@@ -66,7 +68,7 @@ class States:
             return (await self.confirm(new_stream(guess.id)))[0], None
         stream = catch_up(guess, entries)
         if entries:
-            self.keep(stream)
+            self.keep(stream, [])
         else:
             self._recent.put(stream.id, stream)
         return stream, entries
@@ -76,28 +78,45 @@ class States:
         _check_start(game_id, entries)
         return catch_up(new_stream(game_id), entries)
 
-    def keep(self, stream: Stream, *, announce: bool = False) -> None:
-        """Cache a committed state, and with `announce` wake the other nodes' listeners."""
+    def keep(self, stream: Stream, entries: list[Entry]) -> None:
+        """Cache a committed state. With its new entries, it is also news for the other nodes."""
         self._recent.put(stream.id, stream)
         if self._redis:
-            game = stream.game
             self._redis.put(
-                f"game:{_LAYOUT}:{stream.id}",
-                _encode(stream),
-                0 if game.ended else REDIS_SECONDS,
-                channel_of(stream.id) if announce else "",
-                game.version,
+                _name(stream.id),
+                # A new game has no listeners, and a typed-in one has thousands of entries.
+                _encode((stream, entries if entries and entries[0].version > 1 else [])),
+                0 if stream.game.ended else REDIS_SECONDS,
+                channel_of(stream.id) if entries else "",
             )
 
+    def follow_on(self, known: Stream, message: bytes) -> News | None:
+        """What a message adds to `known`: no entries if it is old. None if it cannot tell."""
+        if not self._redis or not (value := self._redis.untag(_name(known.id), message)):
+            return None
+        stream, entries = _decode(value)
+        if stream.version <= known.version:
+            return known, []
+        if not entries or not _follows(known.hash, entries[0]):
+            return None
+        self._recent.put(stream.id, stream)
+        return stream, entries
+
     async def _from_redis(self, game_id: str) -> Stream | None:
-        if self._redis and (cached := await self._redis.get(f"game:{_LAYOUT}:{game_id}")):
-            return _decode(cached)
+        if self._redis and (cached := await self._redis.get(_name(game_id))):
+            return _decode(cached)[0]
         return None
+
+
+def _name(game_id: str) -> str:
+    return f"game:{_LAYOUT}:{game_id}"
+
+
+def _follows(previous: str, entry: Entry) -> bool:
+    return entry.hash == link(previous, entry.version, format_time(entry.at), entry.body)
 
 
 def _check_start(game_id: str, entries: list[Entry]) -> None:
     """Rows are found by a digest of the id. The chain starts from the id itself."""
-    if not entries or entries[0].hash != link(
-        game_id, 1, format_time(entries[0].at), entries[0].body
-    ):
+    if not entries or not _follows(game_id, entries[0]):
         raise no_such_game()

@@ -115,7 +115,7 @@ class Writer:
         return written
 
     def announce(self, written: Written) -> None:
-        self._states.keep(written.stream, announce=True)
+        self._states.keep(written.stream, written.entries)
         for listener in self.on_commit:
             listener(written.stream, written.entries)
 

@@ -54,7 +54,7 @@ class _AccessLine(Struct, gc=False, omit_defaults=True):
 
 def endpoint(operation: Operation) -> HTTPRouteHandler:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        await _Exchange(operation, scope, receive, send).run()
+        await Exchange(operation, scope, receive, send).run()
 
     async def handler() -> ASGIApp:
         return serve
@@ -87,7 +87,7 @@ def _methods(operation: Operation) -> list[str]:
     return [operation.method, "HEAD"] if has_head else [operation.method]
 
 
-class _Exchange:
+class Exchange:
     """One request and its answer."""
 
     __slots__ = ("began", "call", "id", "operation", "scope", "send", "started")
@@ -117,7 +117,15 @@ class _Exchange:
             await self.send({"type": "http.response.body", "body": b""})
         else:
             status = reply.status or self.operation.status
-            await reply.send(self.send, status, self._account(status))
+            headers = [*reply.headers, *self._account(status)]
+            if status not in (204, 304):
+                length = b"%d" % len(reply.body)
+                headers += (b"content-type", reply.media_type), (b"content-length", length)
+            await self.respond(status, headers, reply.body)
+
+    async def respond(self, status: int, headers: Headers, body: bytes) -> None:
+        await self.send({"type": "http.response.start", "status": status, "headers": headers})
+        await self.send({"type": "http.response.body", "body": body})
 
     async def _answer(self) -> Reply | None:
         operation, call = self.operation, self.call
@@ -158,14 +166,16 @@ class _Exchange:
         operation, call, scope = self.operation, self.call, self.scope
         arguments: dict[str, Any] = {}
         request = b""
-        if operation.body:
+        if operation.takes_idempotency_key:
             call.node.requests -= 1  # a slow sender is no load, and must not crowd others out
             try:
                 declared = call.headers.get(b"content-length")
                 request = await read_body(call.receive, declared, operation.max_body)
             finally:
                 call.node.requests += 1
-            arguments["body"] = body = parse_body(operation, request)
+            body = parse_body(operation, request)
+            if operation.body:
+                arguments["body"] = body
             if operation.decode:  # a retry may space or order its JSON differently
                 request = encode(body)
         if operation.query or scope["query_string"]:
@@ -202,7 +212,7 @@ class _Exchange:
                     operation.id,
                     self.id.decode(),
                     status,
-                    round(seconds * 1e3, 1),
+                    int(seconds * 1e4) / 10,
                 )
                 logs.write_line(_AccessLine(*line, game, caller.player, caller.app))
         return (b"x-request-id", self.id), (b"manille-time", now.encode())

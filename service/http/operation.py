@@ -17,6 +17,10 @@ Who = Literal["anyone", "known", "player", "app", "probe"]
 MAX_BODY_BYTES = 256 * 1024
 
 
+class _NoFields(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of a request that takes none."""
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     id: str
@@ -74,7 +78,7 @@ def operation(
             query=hints.get("query"),
             body=body,
             answer=answer or hints["return"],
-            decode=None if body in (None, bytes) else _decoder(body),
+            decode=None if body is bytes else _decoder(body or _NoFields),
         )
 
     return declare

@@ -1,6 +1,7 @@
 """uvicorn's HTTP protocol, with the limits that it lacks, and problem documents for bad HTTP."""
 
 import asyncio
+from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
@@ -9,11 +10,21 @@ from manille.service.http.problems import problem
 
 MAX_HEAD_BYTES = 64 * 1024
 STUCK_READER_SECONDS = 60
+SLOW_SENDER_SECONDS = 60
 
 
 class Protocol(HttpToolsProtocol):
     _head_bytes: int | None = 0  # None while a body is being read
     _stuck: asyncio.TimerHandle | None = None
+    _unfinished: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._await_request()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         room = len(data) if self._head_bytes is None else MAX_HEAD_BYTES - self._head_bytes
@@ -25,6 +36,8 @@ class Protocol(HttpToolsProtocol):
             self._refuse(Refusal("too_large", limit))
         elif len(data) > room and not self.transport.is_closing():
             self.data_received(data[room:])
+        elif self._head_bytes != 0:
+            self._await_request()
 
     def on_headers_complete(self) -> None:
         self._head_bytes = None
@@ -32,6 +45,7 @@ class Protocol(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         self._head_bytes = 0
+        self._stop_waiting()
         super().on_message_complete()
 
     def pause_writing(self) -> None:
@@ -46,6 +60,16 @@ class Protocol(HttpToolsProtocol):
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(Refusal("invalid_request", "The request is not valid HTTP"))
+
+    def _await_request(self) -> None:
+        """uvicorn's own timer runs only from an answer to the next byte."""
+        if not self._unfinished:
+            self._unfinished = self.loop.call_later(SLOW_SENDER_SECONDS, self.transport.abort)
+
+    def _stop_waiting(self) -> None:
+        if self._unfinished:
+            self._unfinished.cancel()
+            self._unfinished = None
 
     def _refuse(self, refusal: Refusal) -> None:
         if not self.transport.is_closing():

@@ -1,7 +1,6 @@
 """What an operation can answer with, beside a struct."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
 from zlib import crc32
 
 import msgspec
@@ -28,16 +27,6 @@ class Reply(Struct, gc=False):
     media_type: bytes = JSON
     headers: Headers = PRIVATE
     status: int = 0
-
-    async def send(self, send: Any, status: int, more_headers: Headers) -> None:
-        headers = [*self.headers, *more_headers]
-        if status not in (204, 304):
-            headers += (
-                (b"content-type", self.media_type),
-                (b"content-length", b"%d" % len(self.body)),
-            )
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": self.body})
 
 
 class Streamed(Struct):

@@ -73,11 +73,11 @@ class Follower:
 
     async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
         seat = stream.game.seat_of(listener.caller.player)
-        frames, which = listener.watch.frames, (seat, stream.version, self.identities.generation)
-        if which not in frames:
+        frames, drawn = listener.watch.frames, (stream.version, self.identities.generation)
+        if seat not in frames or frames[seat][0] != drawn:
             seen = await self.viewer.draw(stream, listener.caller)
-            frames[which] = b"event: view\ndata: %b\n\n" % msgspec.json.encode(seen)
-        return frames[which]
+            frames[seat] = drawn, b"event: view\ndata: %b\n\n" % msgspec.json.encode(seen)
+        return frames[seat][1]
 
 
 def _entry_frame(entry: Entry) -> bytes:

@@ -1,7 +1,8 @@
 """The games that this node's listeners wait on.
 
-A move on this node reaches them directly. One elsewhere wakes the node through Redis, and it reads
-the entries by version. Heads are also polled, so a lost message only costs time.
+A move on this node reaches them directly. One elsewhere comes through Redis, and counts if it
+chains onto what the node has. If not, the node reads the entries by version. Heads are also polled,
+so a missed message merely delays them.
 """
 
 import asyncio
@@ -67,7 +68,8 @@ class Watch:
         self.stream = stream
         self.recent: deque[Entry] = deque(maxlen=_RECENT_ENTRIES)
         self.listeners: set[Listener] = set()
-        self.frames: dict[tuple[Seat | None, int, int], bytes] = {}  # each view is encoded once
+        # Each reader's view is encoded once, for a version and a generation of names.
+        self.frames: dict[Seat | None, tuple[tuple[int, int], bytes]] = {}
         self.reading = self.stale = False
 
     def advance(self, stream: Stream, entries: Sequence[Entry]) -> None:
@@ -165,10 +167,12 @@ class Hub:
                 if versions.get(key) != watch.stream.version:
                     self._refresh(watch)
 
-    def _heard(self, game_id: str, version: int | None) -> None:
-        watch = self._watches.get(game_id)
-        if watch and (version is None or version > watch.stream.version):
-            self._refresh(watch)
+    def _heard(self, game_id: str, message: bytes | None) -> None:
+        if watch := self._watches.get(game_id):
+            if news := message and self._states.follow_on(watch.stream, message):
+                watch.advance(*news)
+            else:
+                self._refresh(watch)
 
     def _refresh(self, watch: Watch) -> None:
         watch.stale = True
