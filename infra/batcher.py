@@ -5,7 +5,7 @@ import asyncio
 from manille.infra.appends import Append
 from manille.infra.database import Database, Unavailable
 
-MAX_BATCH = 128
+MAX_BATCH = 512
 
 _Waiting = list[tuple[Append, asyncio.Future[bool]]]
 

@@ -62,6 +62,7 @@ def serve(host: str, port: int, workers: int) -> None:
             port=port,
             workers=workers,
             http="manille.service.http.protocol:Protocol",
+            loop="manille.service.http.loop:Loop",
             ws="none",
             lifespan="on",
             log_config=None,
