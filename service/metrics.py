@@ -17,6 +17,7 @@ REQUEST_SECONDS = Histogram(
 )
 LOADS = Counter("manille_cache_lookups", "Game states looked up, by where found.", ["result"])
 CONFLICTS = Counter("manille_conflicts", "Appends that found the game's head moved or held.")
+FALLBACKS = Counter("manille_bot_fallbacks", "Moves of the expert that club made instead.")
 LISTENERS = Gauge("manille_listeners", "Open streams and long polls.", multiprocess_mode="livesum")
 WEBHOOK_ATTEMPTS = Counter("manille_webhook_attempts", "Deliveries tried.", ["result"])
 WEBHOOK_LAG = Histogram(

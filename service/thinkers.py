@@ -24,6 +24,7 @@ from manille.bots.worker import (
     framed,
 )
 from manille.domain import Action, Event, Refusal, Rules, View
+from manille.service.metrics import FALLBACKS
 
 MOVES_WAITING, ANALYSES_WAITING = 64, 16  # at most, for each process
 _PATIENCE = 300  # seconds for work with no deadline, which may have to wait for compilation
@@ -86,6 +87,7 @@ class Thinkers:
             if isinstance(answer, Action):
                 return answer
         self.fallbacks += 1
+        FALLBACKS.inc()
         return bots.choose("club", view, events, seed)
 
     async def analyse(self, rules: Rules, events: Sequence[Event]) -> Analysis:

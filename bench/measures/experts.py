@@ -22,6 +22,7 @@ def experts(plan: Plan, report: Report) -> None:
     with manille(plan) as ours:
         _wait_for(_seat_experts(ours.server.api))  # starts the workers, and compiles the solver
         ours.flat_out(1)
+        fallbacks = -_fallbacks(ours.server.api)
         for _ in range(min(plan.rounds, 3)):
             idle.append(drive(ours.clients, SECONDS, rate=HUMAN_RATE).latencies)
             tables = _seat_experts(ours.server.api)
@@ -31,13 +32,14 @@ def experts(plan: Plan, report: Report) -> None:
             busy += ours.cpu()["server"]
             bot_events += _events(tables)
             _wait_for(tables)
+        fallbacks += _fallbacks(ours.server.api)
     if not bot_events:
         raise BenchError("The experts did not play")
     p99, idle_p99, seconds = typical(beside, 99), typical(idle, 99), SECONDS * len(beside)
     report.add(
         f"{HUMAN_RATE} moves a second beside {EXPERT_TABLES} expert tables",
         f"p99 {ms(p99)}, without them {ms(idle_p99)}: {p99 / idle_p99:.2f} times; "
-        f"{bot_events / seconds:.0f} bot events a second; "
+        f"{bot_events / seconds:.0f} bot events a second, {fallbacks} left to club; "
         f"node and workers use {busy / seconds:.2f} cores",
         "p99 at most 2 times",
         p99 <= 2 * idle_p99,
@@ -52,6 +54,11 @@ def _seat_experts(api: Api) -> list[Table]:
             ok(table.seat_bot(seat, "expert"))
         time.sleep(0.05)  # real tables do not move in step
     return tables
+
+
+def _fallbacks(api: Api) -> int:
+    line = api.get("/metrics").text.partition("\nmanille_bot_fallbacks_total ")[2]
+    return int(float(line.split()[0]))
 
 
 def _events(tables: list[Table]) -> int:
