@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any
 
 import msgspec
+from redis import RedisError
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -108,8 +109,15 @@ class RedisLink:
             self._flusher = None
 
     async def _store(self, batch: list[_Item]) -> None:
-        await self._storer.send_command("EVAL", _STORE, 0, msgspec.msgpack.encode(batch))
-        await self._storer.read_response()
+        for last_try in (False, True):  # Redis may have closed the connection while it was idle
+            try:
+                await self._storer.send_command("EVAL", _STORE, 0, msgspec.msgpack.encode(batch))
+                await self._storer.read_response()
+                return
+            except RedisError:
+                await self._storer.disconnect(nowait=True)
+                if last_try:
+                    raise
 
     async def _call(self, seconds: float, command: Callable[..., Any], *args: object) -> Any:
         if self._failing:

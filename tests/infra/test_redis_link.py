@@ -39,3 +39,13 @@ async def test_two_installations_on_one_redis_do_not_read_each_other(redis):
         client.copy(theirs.prefix + "name", ours.prefix + "copy")
     assert await ours.get("copy") is None
     await asyncio.gather(ours.close(), theirs.close())
+
+
+async def test_a_write_is_not_lost_to_a_connection_that_redis_closed(own_redis):
+    link = RedisLink(own_redis.url, b"secret")
+    await until_read(link, "name", b"old")
+    with own_redis.client() as client:
+        client.client_kill_filter(_type="normal")
+        link.put("other", b"new", 600)
+        await link.close()
+        assert client.get(link.prefix + "other").endswith(b"new")

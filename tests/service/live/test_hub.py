@@ -9,6 +9,7 @@ import pytest
 from manille.domain import table
 from manille.domain.chain import Entry
 from manille.domain.rules import house_rules
+from manille.infra.redis_wakeups import channel_of
 from manille.infra.signing import load_signer, new_key
 from manille.service.accounts.identities import SPECTATOR
 from manille.service.games.tables import lay_table
@@ -97,3 +98,23 @@ async def test_redis_alone_wakes_a_listener_and_again_after_its_restart(
             await move_is_heard()
         await asyncio.to_thread(own_redis.restart)
         await move_is_heard()
+
+
+async def test_a_message_counts_only_if_it_is_ours_and_chains_on(postgres_store, quiet_node):
+    here, there = await quiet_node(postgres_store), await quiet_node(postgres_store)
+    streams, messages = [await new_table(here)], []
+    async with here.redis.client.pubsub() as pubsub, asyncio.timeout(PATIENCE):
+        await pubsub.subscribe(here.redis.prefix + channel_of(streams[0].id))
+        await pubsub.get_message(timeout=None)
+        for _ in range(2):
+            streams.append(await here.writer.change(streams[0].id, fidget))
+        while len(messages) < 2:
+            data = (await pubsub.get_message(timeout=None))["data"]
+            if there.states.follow_on(streams[0], data) != (streams[0], []):  # the table's own
+                messages.append(data)
+    follow_on = there.states.follow_on
+    stream, [entry] = follow_on(streams[0], messages[0])
+    assert (stream, entry.hash) == (streams[1], streams[1].hash)
+    assert follow_on(streams[2], messages[0]) == (streams[2], [])
+    assert follow_on(streams[0], messages[1]) is None
+    assert follow_on(streams[0], messages[0][:-1] + b"\x01") is None
