@@ -22,7 +22,7 @@ from manille.bots.solver.playout import known_after, played_out, seen_from
 from manille.bots.solver.position import Hands, play, turned
 from manille.domain import PRESETS
 
-ROUNDS, FIRST_STEP, EXPLORATION = 10, 4e-4, 0.08
+ROUNDS, FIRST_STEP, EXPLORATION = 20, 2.5e-4, 0.08
 OUR_TEAM, EVERYONE = 0b0101, 0b1111
 TABLES = (
     options_of(PRESETS["flemish"]),
@@ -128,14 +128,16 @@ def _against_club(deals: Array, weights: Weights) -> float:
 
 
 @click.command()
-@click.option("--deals", type=click.IntRange(ROUNDS), default=400_000, show_default=True)
+@click.option("--deals", type=click.IntRange(ROUNDS), default=1_200_000, show_default=True)
 def main(deals: int) -> None:
     """Train the expert's instinct from nothing, and store its weights in the package."""
     chance = np.random.default_rng(0)
     weights = chance.normal(0, 0.04, network.SHAPE).astype(np.float32).reshape(-1)
-    held_out = _deals(chance, 5000)
+    held_out = _deals(chance, 10_000)
     for done in range(ROUNDS):
-        _train(_deals(chance, deals // ROUNDS), FIRST_STEP * (1 - done / ROUNDS), weights, done)
+        _train(
+            _deals(chance, deals // ROUNDS), FIRST_STEP * (1 - done / ROUNDS) ** 1.5, weights, done
+        )
         click.echo(f"{done + 1}/{ROUNDS}: {_against_club(held_out, weights):.2f} against club")
     whole = np.round(weights * network.SCALE).astype(np.int16).reshape(network.SHAPE)
     np.savez_compressed(network.WEIGHTS_FILE, weights=whole)

@@ -18,9 +18,10 @@ from manille.domain.actions import Action, ChooseTrump, Pass, PlayCard, Tap
 from manille.domain.events import Event
 from manille.domain.view import View
 
-DEALS = 400  # drawn for each decision
+FEWEST_DEALS, MOST_DEALS = 400, 1200  # drawn for a decision; the closer it is, the more
+SURE, TRIFLE = 2.5, 0.04  # standard errors that settle a choice, and one too small to matter
 DEALS_SOLVED, FUEL = 100, 30_000  # at most; fuel is counted in positions at the start of a trick
-IN_THE_RUNNING = 1.5  # points behind the best card, beyond which a card is not worth solving
+IN_THE_RUNNING = 0.5  # points surely behind the best choice, beyond which another is dropped
 # Perfect play supposes that everyone sees all cards, so it gets only part of the say, and less
 # where few deals could be solved.
 SOLVER_SAY, HALF_SAY_AT = 0.3, 30
@@ -28,6 +29,9 @@ SOLVER_SAY, HALF_SAY_AT = 0.3, 30
 READABLE = 0.15
 # The gain that a tap must promise, in points before multiplying: it may be doubled back.
 TAP_MARGIN = 1.0
+# The stronger team wins more games with steady gains than with the same mean in big swings.
+# The fewer points, the warier the dealer is of a trump that may go badly wrong.
+NERVE = 60
 
 Means = NDArray[np.float64]
 
@@ -54,18 +58,29 @@ def warm_up() -> None:
     samples.solved(known, deals, [samples.by_instinct(known)], 1, math.inf)
 
 
-def _averaged(
-    known: Evidence, seed: int, until: float, worth: Callable[[Array], list[Array]]
-) -> tuple[Means, Array]:
-    """The mean `worth` of each choice over the deals that there is time for, and those deals."""
-    drawn, found, began = [], [], monotonic()
+def _compared(
+    known: Evidence, seed: int, until: float, choices: int, worth: Callable[[Array, int], float]
+) -> tuple[Array, Means, Array]:
+    """The choices still in the running, the mean `worth` of each, and the deals drawn."""
+    running, found = np.arange(choices), np.empty((choices, 0))
+    drawn, began = [], monotonic()
     for deals in samples.batches(known, seed):
         drawn.append(deals)
-        found.append(worth(deals))
+        found = np.column_stack([found, [worth(deals, choice) for choice in running.tolist()]])
+        if len(drawn) * len(deals) >= FEWEST_DEALS:
+            # One deal resembles the next, so the error is taken from whole batches.
+            behind = found[found.sum(axis=1).argmax()] - found
+            error = behind.std(axis=1, ddof=1) / math.sqrt(len(drawn))
+            surely_behind = behind.mean(axis=1) - SURE * error
+            kept = surely_behind <= IN_THE_RUNNING
+            running, found = running[kept], found[kept]
+            settled = (surely_behind > READABLE) | (error < TRIFLE)
+            if settled.all() or len(drawn) * len(deals) >= MOST_DEALS:
+                break
         now = monotonic()
-        if len(drawn) * len(deals) >= DEALS or now + (now - began) / len(drawn) > until:
+        if now + (now - began) / len(drawn) > until:
             break
-    return np.mean(found, axis=(0, 2)), np.concatenate(drawn)
+    return running, found.mean(axis=1), np.concatenate(drawn)
 
 
 def _from_the_start(known: Evidence, deals: Array, stakes: Stakes, *, blind: bool) -> Array:
@@ -77,41 +92,39 @@ def _from_the_start(known: Evidence, deals: Array, stakes: Stakes, *, blind: boo
 def _trump(view: View, known: Evidence, stakes: Stakes, seed: int, until: float) -> Action:
     trumps = [action.trump for action in view.legal_actions if isinstance(action, ChooseTrump)]
 
-    def worth(deals: Array) -> list[Array]:
-        return [
-            stakes.towards_target(
-                _from_the_start(
-                    known._replace(trumps=trump_bits(trump)), deals, stakes, blind=False
-                ),
-                doubled=trump == "no_trump",
-            )
-            for trump in trumps
-        ]
+    def worth(deals: Array, choice: int) -> float:
+        named = known._replace(trumps=trump_bits(trumps[choice]))
+        scores = _from_the_start(named, deals, stakes, blind=False)
+        scores = stakes.towards_target(scores, doubled=trumps[choice] == "no_trump")
+        return float(-NERVE * np.expm1(-scores / NERVE).mean())
 
-    return ChooseTrump(trumps[_averaged(known, seed, until, worth)[0].argmax()])
+    running, means, _ = _compared(known, seed, until, len(trumps), worth)
+    return ChooseTrump(trumps[int(running[means.argmax()])])
 
 
 def _tap(view: View, known: Evidence, stakes: Stakes, seed: int, until: float) -> Action:
-    def worth(deals: Array) -> list[Array]:
-        assert view.calls
-        scores = _from_the_start(known, deals, stakes, blind=view.calls.blind)
-        return [stakes.towards_target(scores, doubled=tapped) for tapped in (True, False)]
-
-    (tapped, passed), _ = _averaged(known, seed, until, worth)
+    calls = (Pass(), Tap())
     margin = TAP_MARGIN * view.multiplier if view.phase == "tapping" else 0
-    return Tap() if tapped > passed + margin else Pass()
+
+    def worth(deals: Array, choice: int) -> float:
+        assert view.calls
+        tapped = calls[choice] == Tap()
+        scores = _from_the_start(known, deals, stakes, blind=view.calls.blind)
+        return float(stakes.towards_target(scores, doubled=tapped).mean() - margin * tapped)
+
+    running, means, _ = _compared(known, seed, until, len(calls), worth)
+    return calls[int(running[means.argmax()])]
 
 
 def _card(view: View, known: Evidence, stakes: Stakes, seed: int, until: float) -> Action:
     plays = [action for action in view.legal_actions if isinstance(action, PlayCard)]
     cards = np.array([bit(play.card) for play in plays])
 
-    def worth(deals: Array) -> list[Array]:
-        return [stakes.scores(samples.played_out(known, deals, ME, card)) for card in cards]
+    def worth(deals: Array, choice: int) -> float:
+        return float(stakes.scores(samples.played_out(known, deals, ME, cards[choice])).mean())
 
-    means, deals = _averaged(known, seed, until, worth)
-    running = np.flatnonzero(means >= means.max() - IN_THE_RUNNING)
-    means, cards = means[running], cards[running]
+    running, means, deals = _compared(known, seed, until, len(cards), worth)
+    cards = cards[running]
     if len(running) > 1:
         spread_out = deals[:: max(1, len(deals) // DEALS_SOLVED)]
         if values := samples.solved(known, spread_out, cards.tolist(), FUEL, until):

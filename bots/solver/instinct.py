@@ -6,7 +6,11 @@ The expert takes it as its model of a good player. `bench.strength_training` mak
 import numpy as np
 
 from manille.bots.bits import (
+    ACES,
+    KINGS,
+    MANILLES,
     MUST_BEAT,
+    SUITS,
     above,
     after,
     count,
@@ -38,6 +42,15 @@ def _who_may_hold(seen: Outlook, cards: int) -> int:
 
 
 @inner
+def _honours(hand: int, out: int, suit: int) -> int:
+    """Whether each of a suit's top three cards is gone, in hand or still out."""
+    found = 0
+    for honours in (MANILLES, ACES, KINGS):
+        found = found * 3 + (hand & suit & honours != 0) + 2 * (out & suit & honours != 0)
+    return found
+
+
+@inner
 def traits(seen: Outlook, card: int, usual: int) -> tuple[int, ...]:
     """What matters about playing `card`, each trait as a number below 32."""
     hand, trumps, trick, suit = seen.hand, seen.trumps, seen.trick, suit_of(card)
@@ -51,6 +64,12 @@ def traits(seen: Outlook, card: int, usual: int) -> tuple[int, ...]:
     may_cut = to_play & trumps != 0 and then.led != trumps
     danger = 3 if may_cut and not to_play & then.led else threats
     second = highest(held ^ highest(held))
+    kept, voids, we_cut, they_cut = hand ^ card, 0, 0, 0
+    for side in SUITS:
+        live = side != trumps and out & side != 0
+        voids += live and kept & side == 0
+        we_cut += live and seen.partner & side == 0
+        they_cut += live and (seen.left & side == 0 or seen.right & side == 0)
     return (
         trick.size * 8 + partner_holds(trick) * 4 + takes * 2 + trump,
         rank(card) * 4 + ours * 2 + (danger > 0),
@@ -72,6 +91,14 @@ def traits(seen: Outlook, card: int, usual: int) -> tuple[int, ...]:
         _up_to(3, masters & ~trumps) * 8 + _up_to(3, masters & suit) * 2 + takes,
         points(out & suit) * 2 + trump,
         _up_to(7, out & then.led) * 4 + may_cut * 2 + (card == usual),
+        _honours(hand, out, suit),
+        _honours(kept, out, suit) if not trump else 27 + seen.dealer,
+        _honours(kept, out, trumps) if trumps else 27 + seen.dealer,
+        _honours(0, out, then.led) if card & then.led == 0 else 27 + min(points(card), 4),
+        min(voids, 3) * 8 + _up_to(3, kept & trumps) * 2 + trump,
+        min(we_cut, 2) * 9 + min(they_cut, 2) * 3 + (2 if trump else ours),
+        min(points(kept & suit), 15) * 2 + trump,
+        rank(then.best) * 4 + (then.best & trumps != 0) * 2 + ours,
     )
 
 

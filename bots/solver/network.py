@@ -10,7 +10,7 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from manille.bots.solver.jit import INT, TYPES, Weights, intrinsic
 
 WEIGHTS_FILE = Path(__file__).with_name("instinct.npz")
-TRAITS, VALUES, UNITS = 20, 32, 32
+TRAITS, VALUES, UNITS = 28, 32, 32
 SHAPE = (2, TRAITS, VALUES, UNITS)  # one network for leading and one for following
 SCALE = 256  # the weights are stored as whole numbers
 

@@ -95,6 +95,11 @@ def test_a_strong_opponent_taps_and_a_weak_one_passes(level, hand, call):
     assert Table(FLEMISH, hands_with(east=hand)).do(ChooseTrump("hearts")).ask(level) == call
 
 
+def test_the_expert_prefers_a_safe_suit_to_a_no_trump_that_scores_barely_more():
+    table = Table(FLEMISH, hands_with(north="TD AD KD AC 9C 7C KS 9H"))
+    assert table.ask("expert") == ChooseTrump("diamonds")
+
+
 def test_the_expert_does_not_tap_where_a_cap_makes_it_pointless():
     rules = house_rules("flemish", max_multiplier=1)
     table = Table(rules, hands_with(east="TH AH KH 9H TC TS AS 7D")).do(ChooseTrump("hearts"))
