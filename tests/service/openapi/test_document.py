@@ -103,7 +103,7 @@ def test_an_operation_is_explained_and_its_examples_fit(id):
 
 
 def test_the_server_can_parse_each_example_request():
-    bodies = [each for each in routes.OPERATIONS if each.decode]
+    bodies = [each for each in routes.OPERATIONS if each.body and each.decode]
     for each in bodies:
         for example in examples_in(
             OPERATIONS[each.id]["requestBody"]["content"]["application/json"]
