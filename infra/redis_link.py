@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 from time import monotonic
 from typing import Any
 
@@ -56,7 +56,7 @@ class RedisLink:
 
     def __init__(self, url: str, secret: bytes) -> None:
         self.client = make_client(url)
-        self._tagger = blake2b(key=secret, digest_size=_TAG_BYTES, person=b"cache")
+        self._tag_key = blake2b(key=secret, digest_size=32, person=b"cache").digest()
         # Two installations may share one Redis.
         self.prefix = f"manille:{blake2b(key=secret, digest_size=4, person=b'prefix').hexdigest()}:"
         self._queue: list[_Item] = []
@@ -142,9 +142,8 @@ class RedisLink:
         return answer
 
     def _tag(self, key: str, value: bytes) -> bytes:
-        tagger = self._tagger.copy()
-        tagger.update(b"%b %b" % (key.encode(), value))
-        return tagger.digest()
+        # Cut short, a keyed SHA-256 cannot be extended.
+        return sha256(b"%b%b %b" % (self._tag_key, key.encode(), value)).digest()[:_TAG_BYTES]
 
 
 def _as_str(value: bytes) -> msgspec.Raw:

@@ -21,7 +21,7 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 # A client can put its token anywhere, even in X-Request-Id.
 _hide_credentials = partial(re.compile(rb"(mnl_player_|mnl_app_|whsec_)[\w+/=-]+").sub, rb"\1***")
-_encode = msgspec.json.Encoder().encode
+_encode_lines = msgspec.json.Encoder().encode_lines
 _lines: deque[object] = deque(maxlen=MAX_UNWRITTEN_LINES)
 _writing = threading.Lock()
 
@@ -74,14 +74,10 @@ def _keep_writing() -> None:
 
 
 def _write() -> None:
-    # Workers share the pipe, which keeps a write whole only up to PIPE_BUF.
     with _writing, suppress(OSError):
-        chunk = b""
-        while _lines:
-            line = _hide_credentials(_encode(_lines.popleft())) + b"\n"
-            if len(chunk) + len(line) > PIPE_BUF:
-                os.write(2, chunk)
-                chunk = b""
-            chunk += line
-        if chunk:
-            os.write(2, chunk)
+        text = _hide_credentials(_encode_lines([_lines.popleft() for _ in range(len(_lines))]))
+        start = 0
+        while start < len(text):
+            # Workers share the pipe, which keeps a write whole only up to PIPE_BUF.
+            end = text.rfind(b"\n", start, start + PIPE_BUF) + 1 or text.index(b"\n", start) + 1
+            start += os.write(2, text[start:end])
