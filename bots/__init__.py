@@ -1,4 +1,4 @@
-"""Computer players and the exact solver: a view goes in, an action comes out."""
+"""The computer players, which turn a view into an action, and the solver."""
 
 import math
 from collections.abc import Sequence

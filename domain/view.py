@@ -62,7 +62,7 @@ class BySeat(Struct, frozen=True, gc=False):
     west: int
 
 
-class View(Struct, kw_only=True, gc=False):
+class View(Struct, gc=False):
     """The whole table as one reader sees it."""
 
     id: str
@@ -113,7 +113,7 @@ def view(
     id: str = "",
     hash: str = "",
     deadline: str | None = None,
-    names: Names | None = None,
+    seats: Seats | None = None,
 ) -> View:
     """The table for the player in seat `reader`, or for a spectator. A server adds the rest."""
     created, deal, ended = game.created, game.deal, game.ended
@@ -121,39 +121,39 @@ def view(
     playing = phase if isinstance(phase, Playing) else None
     calls = deal.calls if deal else None
     found = factors(created.rules, calls, game.ties) if deal else ()
-    return View(
-        id=id,
-        version=game.version,
-        hash=hash,
-        status=game.status,
-        prepared=created.prepared,
-        visibility=created.visibility,
-        origin=created.origin,
-        creator=created.creator,
-        turn_seconds=created.turn_seconds,
-        rules=created.rules,
-        seats=seats_of(game, names or {}),
-        you=reader,
-        deal=game.deals_dealt,
-        dealer=deal.dealer if deal else None,
-        phase=_PHASE_NAME.get(type(phase)),
-        turn=phase.turn if phase else None,
-        deadline=deadline,
-        trump=calls.trump if calls else None,
-        calls=calls,
-        factors=found,
-        multiplier=multiplier(created.rules, found),
-        trick=playing.trick if playing else (),
-        last_trick=playing.last_trick if playing else None,
-        last_deal=game.last_deal,
-        tricks_won=playing.tricks_won if playing else NOTHING,
-        cards_left=BySeat(*[len(deal.hands[seat]) for seat in SEATS]) if deal else _NO_CARDS,
-        hand=_hand(game, reader),
-        legal_actions=legal_actions(game, reader),
-        score=game.score,
-        winner=ended.winner if ended else None,
-        end_reason=ended.reason if ended else None,
-        conceded_by=ended.seat if ended else None,
+    return View(  # in the order of its fields: this many keywords would double the cost
+        id,
+        game.version,
+        hash,
+        game.status,
+        created.prepared,
+        created.visibility,
+        created.origin,
+        created.creator,
+        created.turn_seconds,
+        created.rules,
+        seats or seats_of(game, {}),
+        reader,
+        game.deals_dealt,
+        deal.dealer if deal else None,
+        _PHASE_NAME.get(type(phase)),
+        phase.turn if phase else None,
+        deadline,
+        calls.trump if calls else None,
+        calls,
+        found,
+        multiplier(created.rules, found),
+        playing.trick if playing else (),
+        playing.last_trick if playing else None,
+        game.last_deal,
+        playing.tricks_won if playing else NOTHING,
+        BySeat(*[len(deal.hands[seat]) for seat in SEATS]) if deal else _NO_CARDS,
+        _hand(game, reader),
+        legal_actions(game, reader),
+        game.score,
+        ended.winner if ended else None,
+        ended.reason if ended else None,
+        ended.seat if ended else None,
     )
 
 

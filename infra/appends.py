@@ -48,12 +48,6 @@ DEAL_RESULTS = _insert(
     "double_tapped_by text, dealer_points integer, balance bigint",
     replacing_on="game_key, deal",
 )
-IDEMPOTENCY = Effect(
-    {"game_key": "bigint", "key": "bigint", "fingerprint": "bigint"}
-    | {"minute": "integer", "version": "integer", "answer": "text"},
-    """INSERT INTO idempotency (key, fingerprint, minute, version, answer)
-       SELECT key, fingerprint, minute, version, answer FROM {rows} WHERE {moved}""",
-)
 FEED = Effect(
     {"game_key": "bigint", "version": "integer", "app_id": "text"},
     """INSERT INTO feed (app_id, epoch, txid, game_key, version)
@@ -72,7 +66,6 @@ NOTICES = Effect(
 # A fixed order, so that one set of effects always makes the same statement.
 EFFECTS = (
     EVENTS,
-    IDEMPOTENCY,
     SIGNATURES,
     GUESTS,
     LISTINGS,
@@ -86,23 +79,30 @@ Rows = dict[Effect, list[tuple[Any, ...]]]
 
 
 class Append(Struct, gc=False):
-    """Moves the head from the old version and hash, unless `once` is a key that is already used."""
+    """Moves the head from the old version and hash, unless `once` is a key that is already used.
+
+    It holds the new head's own event and the key, so that a plain move needs no `rows`.
+    """
 
     key: int
     old_version: int
     old_hash: bytes
     version: int
+    at: int
     hash: bytes
+    body: str
+    sealed: str | None
     turn: str | None
     wake_at: int | None
     once: int | None
+    fingerprint: int | None
     rows: Rows
 
 
 def rows_of(batch: Sequence[Append]) -> Rows:
     """The rows of all the appends, by effect, in the order of EFFECTS."""
-    found: Rows = {effect: [] for effect in EFFECTS}
+    found: Rows = {}
     for append in batch:
         for effect, rows in append.rows.items():
-            found[effect] += rows
-    return {effect: rows for effect, rows in found.items() if rows}
+            found.setdefault(effect, []).extend(rows)
+    return {effect: found[effect] for effect in EFFECTS if found.get(effect)}

@@ -1,8 +1,8 @@
 """Reading games: their entries, their heads and their signatures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import sha256
-from typing import Any
 
 from manille.domain.chain import Entry, Stream
 from manille.domain.record import Signature
@@ -13,6 +13,7 @@ from manille.infra.database import Database, Row, Sql
 LAST_VERSION = 2**31 - 1
 
 
+@lru_cache(maxsize=4096)
 def key_of(game_id: str) -> int:
     """What every table of a game is keyed by: a third of the id's size, in each row and index."""
     return int.from_bytes(sha256(game_id.encode()).digest()[:8], "big", signed=True)
@@ -70,28 +71,23 @@ def append_of(
     key: int,
     before: Stream,
     after: Stream,
-    entries: Iterable[Entry],
+    entries: Sequence[Entry],
     rows: Rows,
     wake_at: int | None,
     once: int | None = None,
+    fingerprint: int | None = None,
 ) -> Append:
-    events: list[tuple[Any, ...]] = [
-        (
-            key,
-            e.version,
-            e.at,
-            bytes.fromhex(e.hash),
-            e.body.decode(),
-            e.sealed and e.sealed.decode(),
-        )
-        for e in entries
-    ]
-    rows[EVENTS] = events
-    old, new = before.game, after.game
-    old_hash = bytes.fromhex(before.hash) if old.version else b""
-    return Append(
-        key, old.version, old_hash, new.version, events[-1][3], new.turn, wake_at, once, rows
-    )
+    if len(entries) > 1:
+        rows[EVENTS] = [(key, *_row_of(entry)) for entry in entries[:-1]]
+    old_version, last = before.game.version, _row_of(entries[-1])
+    old_hash = bytes.fromhex(before.hash) if old_version else b""
+    turn = after.game.turn
+    return Append(key, old_version, old_hash, *last, turn, wake_at, once, fingerprint, rows)
+
+
+def _row_of(entry: Entry) -> tuple[int, int, bytes, str, str | None]:
+    sealed = entry.sealed.decode() if entry.sealed else None
+    return entry.version, entry.at, bytes.fromhex(entry.hash), entry.body.decode(), sealed
 
 
 async def claim_due(database: Database, now: int, until: int, limit: int) -> list[str]:

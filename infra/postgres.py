@@ -208,7 +208,7 @@ async def _learn_array_types(connection: Any) -> None:
     With JIT on, the look-up takes seconds, and the first move on each connection could time out.
     """
     await connection.execute("BEGIN")
-    kinds = ("bigint", "integer", "boolean", "head_move", "new_event", "new_key")
+    kinds = ("bigint", "integer", "boolean", "head_move", "new_event")
     await connection.fetch("SELECT " + ", ".join(f"'{{}}'::{kind}[]" for kind in kinds))
     await connection.execute("ROLLBACK")
 

@@ -6,9 +6,7 @@ from itertools import count
 
 from msgspec.structs import astuple
 
-from manille.infra.appends import EVENTS, IDEMPOTENCY, Append, Effect, rows_of
-
-_RECORD_TYPES = {EVENTS: "new_event", IDEMPOTENCY: "new_key"}
+from manille.infra.appends import EVENTS, Append, Effect, rows_of
 
 # A head that another transaction holds counts as a conflict. Waiting for it would stall the other
 # games of the batch, and could deadlock with another node's batch.
@@ -27,7 +25,13 @@ WITH locked AS MATERIALIZED (
         wake_at = CASE WHEN n.wake_at IS NOT NULL THEN least(g.wake_at, n.wake_at) END
     FROM locked n
     WHERE g.key = n.key AND g.key = ANY(ARRAY(SELECT key FROM locked))
-    RETURNING g.key
+    RETURNING n.*
+), last_events AS (
+    INSERT INTO events (game_key, version, at, hash, body, sealed)
+    SELECT key, version, at, hash, body, sealed FROM moved
+), used_keys AS (
+    INSERT INTO idempotency (key, fingerprint, minute, version)
+    SELECT once, fingerprint, at / 60000, version FROM moved WHERE once IS NOT NULL
 )"""
 
 
@@ -36,7 +40,7 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
     rows = rows_of(batch)
     args: list[object] = [[astuple(append)[:-1] for append in batch]]
     for effect, effect_rows in rows.items():
-        args += [effect_rows] if effect in _RECORD_TYPES else zip(*effect_rows, strict=True)
+        args += [effect_rows] if effect is EVENTS else zip(*effect_rows, strict=True)
     return _statement(tuple(rows)), args
 
 
@@ -44,7 +48,7 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
 def _statement(effects: tuple[Effect, ...]) -> str:
     parts, number = [_MOVE_HEADS], count(2)
     for place, effect in enumerate(effects):
-        kinds = [_RECORD_TYPES[effect]] if effect in _RECORD_TYPES else effect.columns.values()
+        kinds = ["new_event"] if effect is EVENTS else effect.columns.values()
         arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)
         sql = effect.sql.format(
             rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",

@@ -16,18 +16,21 @@ from functools import cache, lru_cache
 
 import msgspec
 
-from manille.infra.appends import FEED, Append, Effect, rows_of
+from manille.infra.appends import EVENTS, FEED, Append, Effect, rows_of
 from manille.infra.database import Row, Transaction, Unavailable, Unusable
+from manille.infra.idempotency import minute_of
 from manille.infra.schema import migrate
 
 _OUTAGES = ("BUSY", "LOCKED", "IOERR", "FULL", "CANTOPEN", "READONLY", "PROTOCOL", "NOMEM")
 _LONGEST_WAIT = 60
 
+# The parameters are the fields of an Append.
 _MOVE_HEAD = """
 UPDATE games
-SET version = ?4, hash = ?5, turn = ?6, wake_at = min(coalesce(wake_at, ?7), ?7)
+SET version = ?4, hash = ?6, turn = ?9, wake_at = min(coalesce(wake_at, ?10), ?10)
 WHERE key = ?1 AND version = ?2 AND hash = ?3
-  AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = ?8)"""
+  AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = ?11)"""
+_USE_KEY = "INSERT INTO idempotency (key, fingerprint, minute, version) VALUES (?, ?, ?, ?)"
 
 # It keeps up with the clock, so that cursors from before a restore are not ahead of new entries.
 _NEXT_FEED_XID = "UPDATE installation SET feed_xid = max(feed_xid + 1, ?)"
@@ -76,12 +79,16 @@ class _Transaction:
         self._connection.executemany(_translate(sql), [tuple(row) for row in rows])
 
     async def append(self, batch: Sequence[Append]) -> set[int]:
-        execute = self._connection.execute
-        moved = [a for a in batch if execute(_MOVE_HEAD, msgspec.structs.astuple(a)[:-1]).rowcount]
+        execute, for_each = self._connection.execute, self._connection.executemany
+        moved = [a for a in batch if execute(_MOVE_HEAD, msgspec.structs.astuple(a)[:11]).rowcount]
         for effect, rows in rows_of(moved).items():
             if effect is FEED:
                 execute(_NEXT_FEED_XID, (time.time_ns() // 1000,))
-            self._connection.executemany(_effect_sql(effect), rows)
+            for_each(_effect_sql(effect), rows)
+        events = [(a.key, a.version, a.at, a.hash, a.body, a.sealed) for a in moved]
+        for_each(_effect_sql(EVENTS), events)
+        keyed = [a for a in moved if a.once is not None]
+        for_each(_USE_KEY, [(a.once, a.fingerprint, minute_of(a.at), a.version) for a in keyed])
         return {append.key for append in moved}
 
     async def run_script(self, script: str) -> None:

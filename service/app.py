@@ -13,24 +13,22 @@ from typing import Any
 from litestar import Litestar, Request, Response
 from litestar.config.cors import CORSConfig
 from litestar.exceptions import HTTPException
-from litestar.types import ASGIApp
 
 from manille.domain.refusal import Refusal
 from manille.service.http.endpoint import endpoint, options_routes
 from manille.service.http.problems import FAULT, problem
-from manille.service.http.shortcut import with_shortcut
 from manille.service.logs import flush_logs, start_logging
 from manille.service.node import running_node
 from manille.service.openapi import documentation_routes
 from manille.service.pages import web_routes
 from manille.service.routes import OPERATIONS
-from manille.service.routes.games import act
 from manille.service.settings import Settings, read_settings
+from manille.service.shortcut import Shortcut
 
 log = logging.getLogger("manille")
 
 
-def create_app() -> ASGIApp:
+def create_app() -> Litestar:
     """Each worker calls this."""
     settings = read_settings(os.environ)
     start_logging()
@@ -39,7 +37,7 @@ def create_app() -> ASGIApp:
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
         try:
             async with running_node(settings) as node:
-                app.state["node"] = node
+                app.state["node"] = Shortcut.node = node
                 _on_shutdown_signal(node.hub.close)
                 node.background.start(_leave_with_parent())
                 _calm_the_collector()
@@ -47,7 +45,7 @@ def create_app() -> ASGIApp:
         finally:
             flush_logs()
 
-    app = Litestar(
+    return Litestar(
         [
             *options_routes(OPERATIONS),
             *map(endpoint, OPERATIONS),
@@ -61,7 +59,6 @@ def create_app() -> ASGIApp:
         openapi_config=None,
         logging_config=None,
     )
-    return with_shortcut(app, act)
 
 
 def _cors(settings: Settings) -> CORSConfig | None:

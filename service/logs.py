@@ -75,7 +75,9 @@ def _keep_writing() -> None:
 
 def _write() -> None:
     with _writing, suppress(OSError):
-        text = _hide_credentials(_encode_lines([_lines.popleft() for _ in range(len(_lines))]))
+        text = _encode_lines([_lines.popleft() for _ in range(len(_lines))])
+        if b"mnl_" in text or b"whsec_" in text:  # much quicker than the pattern
+            text = _hide_credentials(text)
         start = 0
         while start < len(text):
             # Workers share the pipe, which keeps a write whole only up to PIPE_BUF.

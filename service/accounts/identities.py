@@ -93,6 +93,10 @@ class Identities:
                     self._players.put(player.id, player)
         return found
 
+    def is_at(self, generation: int) -> bool:
+        """Whether what was read in that generation may still be used."""
+        return generation == self.generation and monotonic() <= self._lease_ends
+
     async def renew(self) -> None:
         """Read the list of changes. Callers who come meanwhile share the one query."""
         if self._renewing is None or self._renewing.done():

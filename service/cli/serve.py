@@ -61,7 +61,7 @@ def serve(host: str, port: int, workers: int) -> None:
             host=host,
             port=port,
             workers=workers,
-            http="manille.service.http.protocol:Protocol",
+            http="manille.service.shortcut:Shortcut",
             loop="manille.service.http.loop:Loop",
             ws="none",
             lifespan="on",

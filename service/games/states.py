@@ -4,6 +4,7 @@ A cached state is only a guess. An append proves it by moving the head, and anyt
 with `confirm`.
 """
 
+import asyncio
 from hashlib import sha256
 
 import msgspec
@@ -35,6 +36,7 @@ class States:
         self._database = database
         self._redis = redis
         self._recent = Recent[str, Stream](GAMES_IN_PROCESS, seconds=30 if redis else 60)
+        self._unshared: list[News] = []
 
     async def guess(self, game_id: str) -> tuple[Stream, bool]:
         """The cheapest state to be had, and whether it came from the database."""
@@ -82,13 +84,9 @@ class States:
         """Cache a committed state. With its new entries, it is also news for the other nodes."""
         self._recent.put(stream.id, stream)
         if self._redis:
-            self._redis.put(
-                _name(stream.id),
-                # A new game has no listeners, and a typed-in one has thousands of entries.
-                _encode((stream, entries if entries and entries[0].version > 1 else [])),
-                0 if stream.game.ended else REDIS_SECONDS,
-                channel_of(stream.id) if entries else "",
-            )
+            if not self._unshared:  # the answers go first
+                asyncio.get_running_loop().call_soon(self._share, self._redis)
+            self._unshared.append((stream, entries))
 
     def follow_on(self, known: Stream, message: bytes) -> News | None:
         """What a message adds to `known`: no entries if it is old. None if it cannot tell."""
@@ -101,6 +99,17 @@ class States:
             return None
         self._recent.put(stream.id, stream)
         return stream, entries
+
+    def _share(self, redis: RedisLink) -> None:
+        news, self._unshared = self._unshared, []
+        for stream, entries in news:
+            redis.put(
+                _name(stream.id),
+                # A new game has no listeners, and a typed-in one has thousands of entries.
+                _encode((stream, entries if entries and entries[0].version > 1 else [])),
+                0 if stream.game.ended else REDIS_SECONDS,
+                channel_of(stream.id) if entries else "",
+            )
 
     async def _from_redis(self, game_id: str) -> Stream | None:
         if self._redis and (cached := await self._redis.get(_name(game_id))):

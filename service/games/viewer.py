@@ -1,44 +1,60 @@
 """Views as the server gives them: the domain's, with the id, hash, deadline and today's names."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from manille.domain.chain import Stream
+from manille.domain.game import Occupant
+from manille.domain.seats import Seat
 from manille.domain.times import format_time
-from manille.domain.view import Names, View, view
+from manille.domain.view import Names, Seats, View, seats_of, view
 from manille.infra.database import Database
 from manille.infra.event_store import read_guests
+from manille.infra.recent import Recent
 from manille.service.accounts.identities import Caller, Identities
 from manille.service.games.access import check_visible
-from manille.service.games.states import States
+from manille.service.games.states import GAMES_IN_PROCESS, States
 from manille.service.games.timing import deadline
 
 
-@dataclass
+class _Named(Struct, gc=False):
+    """A game's seats with their names, which hold until a seat or any identity changes."""
+
+    occupants: dict[Seat, Occupant]
+    generation: int
+    seats: Seats
+
+
 class Viewer:
-    database: Database
-    identities: Identities
-    states: States
+    def __init__(self, database: Database, identities: Identities, states: States) -> None:
+        self._database, self._identities, self._states = database, identities, states
+        self._named = Recent[str, _Named](GAMES_IN_PROCESS, seconds=30)
 
     async def visible(self, game_id: str, caller: Caller) -> Stream:
         """The game as it is now, if the caller may see it."""
-        stream = await self.states.current(game_id)
+        stream = await self._states.current(game_id)
         check_visible(stream.game, caller)
         return stream
 
     async def draw(self, stream: Stream, caller: Caller) -> View:
-        game, due = stream.game, deadline(stream)
+        game, due, named = stream.game, deadline(stream), self._named.get(stream.id)
+        fresh = named and self._identities.is_at(named.generation)
+        if not (named and fresh and named.occupants == game.seats):
+            generation = self._identities.generation
+            named = _Named(game.seats, generation, seats_of(game, await self.names(stream)))
+            if not game.ended:
+                self._named.put(stream.id, named)
         return view(
             game,
             game.seat_of(caller.player),
             id=stream.id,
             hash=stream.hash,
             deadline=format_time(due) if due else None,
-            names=await self.names(stream),
+            seats=named.seats,
         )
 
     async def names(self, stream: Stream) -> Names:
         if stream.game.created.origin == "typed_in":
-            return await read_guests(self.database, stream.id)
+            return await read_guests(self._database, stream.id)
         seated = {who.player: seat for seat, who in stream.game.seats.items() if who.player}
-        players = await self.identities.players(list(seated))
+        players = await self._identities.players(list(seated))
         return {seated[id]: player.name for id, player in players.items()}

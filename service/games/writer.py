@@ -13,11 +13,10 @@ from manille.domain.game import Game
 from manille.domain.record import signed_message
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
-from manille.infra.appends import GUESTS, IDEMPOTENCY, SIGNATURES, Append, Rows
+from manille.infra.appends import GUESTS, SIGNATURES, Append, Rows
 from manille.infra.batcher import Batcher
 from manille.infra.database import Database, Transaction, Unavailable
 from manille.infra.event_store import append_of, insert_head, key_of
-from manille.infra.idempotency import minute_of
 from manille.infra.signing import Signer
 from manille.service.apps.notices import rows_for_app
 from manille.service.clock import now_ms
@@ -142,11 +141,7 @@ class Writer:
         if game.ended:
             signature = self._signer.sign(signed_message(after.id, game.version, after.hash))
             rows[SIGNATURES] = [(key, signature.public_key, signature.value)]
-        if once:
-            kept = (key, once.key, once.fingerprint, minute_of(after.at), game.version, None)
-            rows[IDEMPOTENCY] = [kept]
         duty = next_duty(after, self._settings)
-        wake_at, once_key = duty[0] if duty else None, once.key if once else None
-        return Written(after, entries), append_of(
-            key, before, after, entries, rows, wake_at, once_key
-        )
+        used = (once.key, once.fingerprint) if once else ()
+        append = append_of(key, before, after, entries, rows, duty[0] if duty else None, *used)
+        return Written(after, entries), append

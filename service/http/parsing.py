@@ -25,9 +25,14 @@ def _invalid(detail: str) -> Refusal:
     return Refusal("invalid_request", detail)
 
 
+def declared_length(header: bytes | None) -> int:
+    """The parser has checked the digits, but lets through more zeros in front than `int` takes."""
+    return int(header.lstrip(b"0") or 0) if header else 0
+
+
 async def read_body(receive: Receive, declared: bytes | None, limit: int) -> bytes:
     body: bytes = b""
-    while int(declared or 0) <= limit and len(body) <= limit:
+    while declared_length(declared) <= limit and len(body) <= limit:
         message: Any = await receive()
         if message["type"] != "http.request":
             raise ClientLeft

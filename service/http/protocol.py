@@ -1,6 +1,8 @@
 """uvicorn's HTTP protocol, with the limits that it lacks, and problem documents for bad HTTP."""
 
 import asyncio
+from math import inf
+from time import monotonic
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
@@ -14,39 +16,51 @@ SLOW_SENDER_SECONDS = 60
 
 
 class Protocol(HttpToolsProtocol):
-    _head_bytes: int | None = 0  # None while a body is being read
+    head_bytes: int | None = 0  # None while a body is being read
     _stuck: asyncio.TimerHandle | None = None
-    _unfinished: asyncio.TimerHandle | None = None
+    _watch: asyncio.TimerHandle
+    _finish_by = inf  # for a request that has come in part
+    _idle_until = inf  # since the last answer
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._await_request()
+        self._finish_by = monotonic() + SLOW_SENDER_SECONDS
+        self._check_time()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._stop_waiting()
+        self._watch.cancel()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        room = len(data) if self._head_bytes is None else MAX_HEAD_BYTES - self._head_bytes
-        if self._head_bytes is not None:
-            self._head_bytes += min(len(data), room)
+        room = len(data) if self.head_bytes is None else MAX_HEAD_BYTES - self.head_bytes
+        if self.head_bytes is not None:
+            self.head_bytes += min(len(data), room)
         super().data_received(data[:room])
-        if self._head_bytes == MAX_HEAD_BYTES:
+        if self.head_bytes == MAX_HEAD_BYTES:
             limit = f"A request's line and headers may have at most {MAX_HEAD_BYTES // 1024} KB"
             self._refuse(Refusal("too_large", limit))
         elif len(data) > room and not self.transport.is_closing():
             self.data_received(data[room:])
-        elif self._head_bytes != 0:
-            self._await_request()
+        elif self.head_bytes != 0:
+            self._finish_by = min(self._finish_by, monotonic() + SLOW_SENDER_SECONDS)
 
     def on_headers_complete(self) -> None:
-        self._head_bytes = None
+        self.head_bytes = None
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self._head_bytes = 0
-        self._stop_waiting()
+        self.request_is_whole()
         super().on_message_complete()
+
+    def request_is_whole(self) -> None:
+        self.head_bytes, self._finish_by = 0, inf
+
+    def on_response_complete(self) -> None:
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
+            self._idle_until = monotonic() + self.timeout_keep_alive
 
     def pause_writing(self) -> None:
         # Closing would wait for the reader too.
@@ -61,15 +75,19 @@ class Protocol(HttpToolsProtocol):
     def send_400_response(self, msg: str) -> None:
         self._refuse(Refusal("invalid_request", "The request is not valid HTTP"))
 
-    def _await_request(self) -> None:
-        """uvicorn's own timer runs only from an answer to the next byte."""
-        if not self._unfinished:
-            self._unfinished = self.loop.call_later(SLOW_SENDER_SECONDS, self.transport.abort)
-
-    def _stop_waiting(self) -> None:
-        if self._unfinished:
-            self._unfinished.cancel()
-            self._unfinished = None
+    def _check_time(self) -> None:
+        """One timer for the connection's life: uvicorn would make one for each request."""
+        now = monotonic()
+        idle = self.head_bytes == 0 and self.cycle and self.cycle.response_complete
+        close_at = self._idle_until if idle else inf
+        if now >= self._finish_by:
+            self.transport.abort()
+        elif now >= close_at:
+            self.transport.close()
+        else:
+            longest = min(SLOW_SENDER_SECONDS, self.timeout_keep_alive)
+            pause = min(self._finish_by - now, close_at - now, longest)
+            self._watch = self.loop.call_later(pause, self._check_time)
 
     def _refuse(self, refusal: Refusal) -> None:
         if not self.transport.is_closing():

@@ -11,7 +11,7 @@ from manille.domain.rules import house_rules
 from manille.domain.seats import SEATS, Seat
 from manille.domain.table import create_game, leave_seat, take_seat
 from manille.domain.times import format_time
-from manille.domain.view import View, view
+from manille.domain.view import View, seats_of, view
 from manille.service.games.timing import deadline
 from manille.service.ids import id_from
 
@@ -96,7 +96,7 @@ class SampleGame:
             id=self.id,
             hash=stream.hash,
             deadline=format_time(due) if due else None,
-            names=NAMES,
+            seats=seats_of(stream.game, NAMES),
         )
 
 

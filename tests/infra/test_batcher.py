@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from manille.infra.appends import EVENTS, IDEMPOTENCY, Append
+from manille.infra.appends import EVENTS, Append
 from manille.infra.batcher import Batcher
 from manille.infra.connect import open_database
 from manille.infra.event_store import insert_head, key_of
@@ -19,10 +19,8 @@ async def database(store):
 
 def append(game, *, after=0, old_hash=b"", events=1, once=None, body="{}"):
     key, last = key_of(game), after + events
-    rows = {EVENTS: [(key, version, 0, b"h", body, None) for version in range(after + 1, last + 1)]}
-    if once:
-        rows[IDEMPOTENCY] = [(key, once, 0, 0, last, None)]
-    return Append(key, after, old_hash, last, b"h", None, None, once, rows)
+    rows = {EVENTS: [(key, version, 0, b"h", body, None) for version in range(after + 1, last)]}
+    return Append(key, after, old_hash, last, 0, b"h", body, None, None, None, once, 0, rows)
 
 
 async def together(database, *appends):

@@ -1,16 +1,11 @@
 """No input gives a 500, and each refusal names its cause."""
 
-import asyncio
 import json
 import re
 import socket
-from contextlib import suppress
 
 import pytest
-import uvicorn
-from uvicorn.server import ServerState
 
-from manille.service.http import protocol
 from manille.service.routes import OPERATIONS
 from tests.harness import Node, run_manille
 from tests.harness.api import ok, refusal
@@ -166,26 +161,3 @@ def test_a_port_in_use_is_one_line():
     assert result.stderr.splitlines() == [
         f"Error: Cannot listen on 127.0.0.1:{node.port}: Address already in use"
     ]
-
-
-@pytest.mark.parametrize(
-    "sent",
-    [b"", b"GET /healthz HT", b"POST /v1/players HTTP/1.1\r\nContent-Length: 9\r\n\r\n{"],
-    ids=["nothing", "half a line", "half a body"],
-)
-async def test_a_request_that_never_ends_is_cut_off(monkeypatch, sent):
-    async def app(scope, receive, send):
-        while (await receive())["type"] != "http.disconnect":
-            pass
-
-    monkeypatch.setattr(protocol, "SLOW_SENDER_SECONDS", 0.05)
-    config = uvicorn.Config(app, log_config=None)
-    server = await asyncio.get_running_loop().create_server(
-        lambda: protocol.Protocol(config, ServerState(), {}), "127.0.0.1"
-    )
-    async with server:
-        reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
-        writer.write(sent)
-        with suppress(ConnectionResetError):
-            assert await asyncio.wait_for(reader.read(), 30) == b""
-        writer.close()

@@ -68,16 +68,14 @@ CREATE TABLE idempotency (
 );
 CREATE INDEX idempotency_age ON idempotency USING brin (minute) WITH (autosummarize = on);
 
--- The rows of every move travel as records, which cost the client less than an array for each column.
+-- Appends and events travel as records, which cost the client less than an array for each column.
 CREATE TYPE head_move AS (
-    key bigint, old_version integer, old_hash bytea, version integer, hash bytea, turn text,
-    wake_at bigint, once bigint
+    key bigint, old_version integer, old_hash bytea,
+    version integer, at bigint, hash bytea, body text, sealed text,
+    turn text, wake_at bigint, once bigint, fingerprint bigint
 );
 CREATE TYPE new_event AS (
     game_key bigint, version integer, at bigint, hash bytea, body text, sealed text
-);
-CREATE TYPE new_key AS (
-    game_key bigint, key bigint, fingerprint bigint, minute integer, version integer, answer text
 );
 
 -- Projections, which `manille rebuild` makes again from the events.
