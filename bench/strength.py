@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
@@ -67,6 +68,18 @@ class _Timed:
         return action
 
 
+def _warm_up(match: str) -> None:
+    if match.startswith("expert"):
+        from manille.bots.expert import warm_up
+
+        warm_up()
+
+
+def _play(match: str, seed: int) -> tuple[float, float, list[float]]:
+    ours = _Timed(MATCHES[match].ours)
+    return *duplicate(PRESETS["flemish"], ours, MATCHES[match].theirs, seed), ours.seconds
+
+
 def _mean(values: Sequence[float]) -> str:
     """With its 95% confidence interval. A deal and its duplicate are one observation."""
     spread = 1.96 * statistics.stdev(values) / len(values) ** 0.5
@@ -83,14 +96,12 @@ def main(matches: Sequence[str], deals: int | None, seed: int) -> None:
     click.echo(f"{'match':<18}{'deals':>6}{'card points':>14}{'net score':>15}   ms a decision")
     for name in matches or MATCHES:
         match = MATCHES[name]
-        if name.startswith("expert"):
-            from manille.bots.expert import warm_up
-
-            warm_up()
-        ours, seeds = _Timed(match.ours), range(seed, seed + (deals or match.deals))
-        results = [duplicate(PRESETS["flemish"], ours, match.theirs, each) for each in seeds]
-        counted, net = zip(*results, strict=True)
-        mean, slowest = 1000 * statistics.mean(ours.seconds), 1000 * max(ours.seconds)
+        seeds = range(seed, seed + (deals or match.deals))
+        with ProcessPoolExecutor(initializer=_warm_up, initargs=(name,)) as cores:
+            results = list(cores.map(partial(_play, name), seeds, chunksize=5))
+        counted, net, timings = zip(*results, strict=True)
+        seconds = [each for timing in timings for each in timing]
+        mean, slowest = 1000 * statistics.mean(seconds), 1000 * max(seconds)
         click.echo(
             f"{name:<18}{len(seeds):>6} {_mean(counted)}  {_mean(net)}"
             f"   mean {mean:.2f}, slowest {slowest:.1f}"

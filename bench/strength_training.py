@@ -71,6 +71,7 @@ def _learn(
             seen.dealer,
             skilled,
             weights,
+            0,
         )
         errors[n] = taken - rating(seen, card, usual, weights)
     errors -= errors.mean()
@@ -122,8 +123,8 @@ def _against_club(deals: Array, weights: Weights) -> float:
             TABLES[0],
             RIGHT,
         )
-        gained += played_out(*start, OUR_TEAM, weights)[0]
-        gained -= played_out(*start, OUR_TEAM << 1, weights)[0]
+        gained += played_out(*start, OUR_TEAM, weights, 0)[0]
+        gained -= played_out(*start, OUR_TEAM << 1, weights, 0)[0]
     return 30 + gained / len(deals) / 2
 
 

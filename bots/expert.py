@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manille.bots import club
-from manille.bots.bits import ALL, NO_TRICK, SUITS, bit, trump_bits
+from manille.bots.bits import ALL, NO_TRICK, SUITS, bit, lowest, trump_bits
 from manille.bots.evidence import Evidence, gather
 from manille.bots.memory import LEFT, ME, PLAYERS
 from manille.bots.solver import samples
@@ -18,15 +18,19 @@ from manille.domain.actions import Action, ChooseTrump, Pass, PlayCard, Tap
 from manille.domain.events import Event
 from manille.domain.view import View
 
-FEWEST_DEALS, MOST_DEALS = 400, 1200  # drawn for a decision; the closer it is, the more
-SURE, TRIFLE = 2.5, 0.04  # standard errors that settle a choice, and one too small to matter
+FEWEST_DEALS, MOST_DEALS = 600, 2400  # drawn for a decision; the closer it is, the more
+SURE, TRIFLE = 2.5, 0.03  # standard errors that settle a choice, and one too small to matter
 DEALS_SOLVED, FUEL = 100, 30_000  # at most; fuel is counted in positions at the start of a trick
 IN_THE_RUNNING = 0.5  # points surely behind the best choice, beyond which another is dropped
 # Perfect play supposes that everyone sees all cards, so it gets only part of the say, and less
 # where few deals could be solved.
-SOLVER_SAY, HALF_SAY_AT = 0.3, 30
+SOLVER_SAY, HALF_SAY_AT = 0.12, 30
+# By the last tricks a good player has placed many of the cards. So a deal is played out twice: by
+# instinct to the end, and with our team finding its best line in the last ones.
+OPEN_TRICKS = 4
 # Points in favour of the card that partner would expect, so that they can read our hand.
-READABLE = 0.15
+READABLE = 0.1
+INSTINCT_SAY = 0.15  # it has met far more deals than one search draws
 # The gain that a tap must promise, in points before multiplying: it may be doubled back.
 TAP_MARGIN = 1.0
 # The stronger team wins more games with steady gains than with the same mean in big swings.
@@ -55,7 +59,8 @@ def warm_up() -> None:
     known = Evidence(SUITS[0], [8] * PLAYERS, (ALL, ALL, ALL, ALL), NO_TRICK, 0, 0, ME, [])
     deals = next(samples.batches(known, 0))
     samples.played_out(known, deals, ME)
-    samples.solved(known, deals, [samples.by_instinct(known)], 1, math.inf)
+    samples.by_instinct(known, [lowest(known.hand)])
+    samples.solved(known, deals, [lowest(known.hand)], 1, math.inf)
 
 
 def _compared(
@@ -74,7 +79,7 @@ def _compared(
             surely_behind = behind.mean(axis=1) - SURE * error
             kept = surely_behind <= IN_THE_RUNNING
             running, found = running[kept], found[kept]
-            settled = (surely_behind > READABLE) | (error < TRIFLE)
+            settled = (surely_behind > 2 * READABLE) | (error < TRIFLE)
             if settled.all() or len(drawn) * len(deals) >= MOST_DEALS:
                 break
         now = monotonic()
@@ -121,14 +126,16 @@ def _card(view: View, known: Evidence, stakes: Stakes, seed: int, until: float) 
     cards = np.array([bit(play.card) for play in plays])
 
     def worth(deals: Array, choice: int) -> float:
-        return float(stakes.scores(samples.played_out(known, deals, ME, cards[choice])).mean())
+        ends = [samples.played_out(known, deals, ME, cards[choice], n) for n in (0, OPEN_TRICKS)]
+        return float(stakes.scores(np.concatenate(ends)).mean())
 
     running, means, deals = _compared(known, seed, until, len(cards), worth)
+    ratings = np.array(samples.by_instinct(known, cards.tolist()))
+    leaning = INSTINCT_SAY * ratings + READABLE * (ratings == ratings.max())
     cards = cards[running]
     if len(running) > 1:
         spread_out = deals[:: max(1, len(deals) // DEALS_SOLVED)]
         if values := samples.solved(known, spread_out, cards.tolist(), FUEL, until):
             say = SOLVER_SAY * len(values) / (len(values) + HALF_SAY_AT)
             means = (1 - say) * means + say * np.mean(values, axis=0)
-    means += READABLE * (cards == samples.by_instinct(known))
-    return plays[int(running[means.argmax()])]
+    return plays[int(running[(means + leaning[running]).argmax()])]

@@ -9,13 +9,13 @@ from manille.bots.evidence import Evidence, any_deal
 from manille.bots.memory import PLAYERS
 from manille.bots.solver.jit import Array
 from manille.bots.solver.network import load_weights
-from manille.bots.solver.playout import first_thought, play_all_out
+from manille.bots.solver.playout import appeal, play_all_out
 from manille.bots.solver.sampling import draw
 from manille.bots.solver.search import value_after
 from manille.bots.solver.table import FUEL, own_table
 
 WEIGHTS = load_weights()
-_BATCH, _STEPS_BETWEEN, _WARM_UP = 50, 12, 25
+_BATCH, _STEPS_BETWEEN, _WARM_UP = 50, 16, 25
 _CLUE_FIELDS = 13
 _FUEL_A_SECOND = 500_000  # a fraction of the real rate, for a slow or busy machine
 _OUR_TEAM = 0b0101
@@ -39,21 +39,23 @@ def batches(known: Evidence, seed: int) -> Iterator[Array]:
         skip = 0
 
 
-def played_out(known: Evidence, deals: Array, turn: int, card: int = 0) -> Array:
+def played_out(
+    known: Evidence, deals: Array, turn: int, card: int = 0, open_tricks: int = 0
+) -> Array:
     """A row for each deal: the points and tricks still to come for the team of `turn`.
 
     Our team plays by instinct, and the other by the rules of thumb.
     """
     taken = np.empty((len(deals), 2), np.int64)
-    table = (known.trumps, known.options, known.dealer)
-    skilled = _OUR_TEAM << turn % 2
-    play_all_out(deals, known.may_hold, known.trick, card, *table, turn, skilled, WEIGHTS, taken)
+    table = (known.trumps, known.options, known.dealer, turn, _OUR_TEAM << turn % 2)
+    play_all_out(deals, known.may_hold, known.trick, card, *table, WEIGHTS, open_tricks, taken)
     return taken
 
 
-def by_instinct(known: Evidence) -> int:
-    table = (known.trumps, known.options, known.dealer)
-    return first_thought(known.hand, known.may_hold, known.trick, *table, WEIGHTS)
+def by_instinct(known: Evidence, cards: list[int]) -> list[float]:
+    """Each card's rating, in card points."""
+    table = (known.trumps, known.options, known.dealer, WEIGHTS)
+    return [appeal(known.hand, known.may_hold, known.trick, card, *table) for card in cards]
 
 
 def solved(

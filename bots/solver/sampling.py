@@ -31,7 +31,7 @@ to_fixed_tuple: Any = ndarray.to_fixed_tuple  # unpacks part of a row, allocatin
 
 # Each seat is judged both as a steady follower of the rules of thumb and as a player with ideas
 # of their own, whoever sits there. No legal play is ever taken to be impossible.
-STEADY_SLIPS, LOOSE_SLIPS, PARTNER_SLIPS = 0.01, 0.4, 0.04
+STEADY_SLIPS, LOOSE_SLIPS, PARTNER_SLIPS = 0.01, 0.4, 0.15
 STEADY_DOUBT, LOOSE_DOUBT, CARD_DOUBT = 0.3, 2.0, 0.15  # in points, when weighing up a choice
 LOOSE_OPPONENT, LOOSE_PARTNER = 0.15, 30.0  # the odds, before they have done anything
 

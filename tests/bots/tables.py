@@ -1,5 +1,6 @@
 """Setting a table for the bots' tests."""
 
+from copy import copy
 from random import Random
 
 from hypothesis import strategies as st
@@ -78,6 +79,12 @@ class Table:
                     self.game = evolve(self.game, event)
                     self.events.append(event)
         return self
+
+    def branch(self):
+        """A copy that can go its own way."""
+        other = copy(self)
+        other.moves, other.events = self.moves[:], self.events[:]
+        return other
 
     def ask(self, level, seed=0, **limit):
         return bots.choose(level, self.view, self.events, seed, **limit)

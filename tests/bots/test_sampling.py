@@ -90,3 +90,23 @@ def test_a_search_that_runs_out_of_fuel_gives_nothing_and_spoils_nothing():
     assert samples.solved(known, deal, cards, 10**9, math.inf) == [list(expected.values())]
     assert samples.solved(known, deal, cards, 200, math.inf) == []
     assert card_values(*where) == expected
+
+
+def best_line(table, team):
+    """The most points, and then tricks, that `team` can end with against `club`."""
+    if table.scored:
+        return table.game.last_deal.points.of(team), table.game.last_deal.tricks_won.of(team)
+    moves = table.view.legal_actions if TEAM[table.game.turn] == team else [table.ask("club")]
+    return max(best_line(table.branch().do(move), team) for move in moves)
+
+
+@settings(max_examples=40)
+@given(RULES, SEEDS, st.integers(24, 28))
+def test_with_open_tricks_a_team_finds_its_best_line_against_club(rules, seed, moves):
+    table = played_at_random(rules, seed, moves)
+    known, hands = gather(table.view, table.events), table.game.deal.hands
+    deal = np.array([[bits(hands[seat]) for seat in clockwise_from(table.game.turn)]])
+    [[points, tricks]] = samples.played_out(known, deal, 0, open_tricks=8)
+    stakes = stakes_of(table.view, table.events)
+    ends = (stakes.counted + points, stakes.tricks + tricks)
+    assert ends == best_line(table, TEAM[table.game.turn])
