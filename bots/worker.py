@@ -10,12 +10,12 @@ import sys
 import traceback
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from time import monotonic
 from typing import BinaryIO, NamedTuple
 
 from manille.bots import choose
 from manille.bots.analysis import Analysis, analyse
+from manille.bots.priority import give_way
 from manille.domain import Action, Event, Rules, View
 
 # Ctrl-C reaches the whole process group, and is the server's to handle.
@@ -24,7 +24,6 @@ COMMAND = (
     "from manille.bots.worker import main; main()"
 )
 HEADER = struct.Struct("!I")
-_NICENESS = 10
 
 
 class MoveWanted(NamedTuple):
@@ -49,27 +48,17 @@ def framed(message: Question | Answer) -> bytes:
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    give_way()
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not pass for an answer
-    # A move with a deadline has `club` to fall back on, so it takes only time that nobody wants.
-    patient, hurried = ThreadPoolExecutor(1), ThreadPoolExecutor(1, initializer=_yield_to_all)
-    patient.submit(_get_ready, answers)
+    thinker = ThreadPoolExecutor(1)  # so that this thread sees the input close
+    thinker.submit(_get_ready, answers)
     while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
         (size,) = HEADER.unpack(header)
         if len(body := sys.stdin.buffer.read(size)) < size:
             break
-        question = pickle.loads(body)
-        timed = isinstance(question, MoveWanted) and question.until is not None
-        (hurried if timed else patient).submit(_reply, answers, question)
+        thinker.submit(_reply, answers, pickle.loads(body))
     os._exit(0)
-
-
-def _yield_to_all() -> None:
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _get_ready(answers: BinaryIO) -> None:

@@ -23,7 +23,7 @@ def experts(plan: Plan, report: Report) -> None:
         _wait_for(_seat_experts(ours.server.api))  # starts the workers, and compiles the solver
         ours.flat_out(1)
         fallbacks = -_fallbacks(ours.server.api)
-        for _ in range(min(plan.rounds, 3)):
+        for _ in range(plan.rounds):
             idle.append(drive(ours.clients, SECONDS, rate=HUMAN_RATE).latencies)
             tables = _seat_experts(ours.server.api)
             bot_events -= _events(tables)

@@ -99,9 +99,11 @@ class Scheduler:
 
     async def _think(self, stream: Stream, level: BotLevel, shows_at: float = 0) -> Action:
         version, pace = stream.version, self.settings.bot_pace
+        seen, seed = view(stream.game, stream.game.turn), secrets.randbits(63)
+        if len(seen.legal_actions) == 1:
+            return seen.legal_actions[0]
         entries = await read_entries(self.database, stream.id, version - _LONGEST_DEAL, version)
         events = [entry.public_event() for entry in entries]
-        seen, seed = view(stream.game, stream.game.turn), secrets.randbits(63)
         if level != "expert":
             return bots.choose(level, seen, events, seed)
         seconds = max(shows_at - monotonic(), 0) * _THINKING_SHARE if pace else None

@@ -52,6 +52,7 @@ async def test_club_moves_until_the_worker_is_ready_and_the_rest_waits_for_it(co
     assert await choose(cold, 200) in TABLE.view.legal_actions
     assert cold.fallbacks == 1
     assert psutil.Process(*cold.pids).nice() > psutil.Process().nice() or os.nice(0) == 19
+    assert os.getsid(*cold.pids) != os.getsid(0) or sys.platform != "linux"
 
 
 async def test_a_frozen_worker_costs_a_move_and_its_late_answer_goes_to_nobody(thinkers):
