@@ -3,15 +3,18 @@
 from collections.abc import Awaitable, Callable
 from hashlib import blake2b
 from typing import NamedTuple
+from zlib import crc32
 
 from msgspec import Struct
 
 from manille.domain.refusal import Refusal
 from manille.infra import idempotency
 from manille.infra.database import Database, Sql, Transaction
+from manille.service.accounts.identities import Caller
 from manille.service.clock import now_ms
 
 MAX_KEY_LENGTH = 255
+_SHELVES, _ON_A_SHELF = 2**20, 2**44
 
 
 class Once(Struct, frozen=True, gc=False):
@@ -28,11 +31,16 @@ class Outcome(NamedTuple):
     version: int = 0
 
 
-def once_for(secret: bytes, scope: str, key: bytes, request: bytes) -> Once:
+def once_for(secret: bytes, caller: Caller, key: bytes, request: bytes) -> Once:
     if not 0 < len(key) <= MAX_KEY_LENGTH:
         raise Refusal("invalid_request", f"Idempotency-Key has 1 to {MAX_KEY_LENGTH} characters")
-    digest = blake2b(b"%b\n%b\n" % (scope.encode(), key), key=secret, digest_size=8)
+    scope = f"{caller.app} {caller.player}".encode()
+    digest = blake2b(b"%b\n%b\n" % (scope, key), key=secret, digest_size=8)
     scoped = int.from_bytes(digest.digest(), signed=True)
+    if caller.player:
+        # A player's keys lie together, or each move would dirty another page of a large index.
+        shelf = crc32(scope) % _SHELVES - _SHELVES // 2
+        scoped = shelf * _ON_A_SHELF + scoped % _ON_A_SHELF
     digest.update(request)
     return Once(scoped, int.from_bytes(digest.digest(), signed=True))
 

@@ -159,9 +159,8 @@ class Exchange:
         path = parse_path(operation, self.path)
         key = call.headers.get(b"idempotency-key")
         if key is not None and request is not None:
-            scope_of_key = f"{call.caller.app} {call.caller.player}"
             request = b"%b %b %b" % (operation.id.encode(), encode(path), request)
-            call.once = once_for(call.node.database.secret, scope_of_key, key, request)
+            call.once = once_for(call.node.database.secret, call.caller, key, request)
         return arguments | path
 
 

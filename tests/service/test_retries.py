@@ -8,7 +8,9 @@ import httpx
 import pytest
 
 from manille.infra.idempotency import minute_of
+from manille.service.accounts.identities import Caller
 from manille.service.clock import now_ms
+from manille.service.retries import once_for
 from manille.service.routes import OPERATIONS
 from tests.harness import Api, ok, refusal, wait_until
 from tests.service.deals import CONCEDE, LOOK, PASS, trump
@@ -171,6 +173,19 @@ def test_a_key_belongs_to_the_app_and_the_acting_player_together(node, api):
     callers += [(key, {"Manille-Player": id}) for id in ids]
     games = [api.post("/v1/games", who, headers=acting, key="same") for who, acting in callers]
     assert len({ok(game, 201)["id"] for game in games}) == len(callers)
+
+
+def test_a_players_keys_lie_together_in_the_index_and_an_apps_do_not():
+    def keys_of(caller):
+        keys = {once_for(b"secret", caller, b"%d" % n, b"").key for n in range(50)}
+        assert len(keys) == 50 and all(-(2**63) <= key < 2**63 for key in keys)
+        return keys
+
+    by_player = [keys_of(Caller(f"player-{n}")) for n in range(200)]
+    assert all(max(keys) - min(keys) < 2**44 for keys in by_player)
+    assert len({min(keys) >> 44 for keys in by_player}) > 190
+    by_app = keys_of(Caller(app="app", by_key=True))
+    assert max(by_app) - min(by_app) > 2**63
 
 
 def test_a_refusal_is_not_remembered(api):
