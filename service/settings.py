@@ -34,7 +34,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     abandon_game_after: Seconds = 7 * 24 * 3600
     abandon_table_after: Seconds = 24 * 3600
     cut_seconds: Seconds = 10
-    heartbeat_seconds: Seconds = 10
+    heartbeat_seconds: Seconds = 15
 
     open_signup: bool = True
     rate_limits: bool = True

@@ -15,6 +15,7 @@ from manille.service.live.hub import Listener
 
 DEFAULT_WAIT_SECONDS = 25
 _ENTRIES_AT_ONCE = 200
+_BEATS = 250
 _HEARTBEAT = b": heartbeat\n\n"
 
 Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
@@ -53,7 +54,7 @@ class Follower:
             if stream.version == viewed and not listener.doubted:
                 if stream.game.ended:
                     return
-                if not await listener.wait(self.heartbeat_seconds):
+                if not await listener.wait(self._until_heartbeat()):
                     await write(_HEARTBEAT)
                 continue
             entries = watch.entries_after(sent) if sent < stream.version else []
@@ -70,6 +71,10 @@ class Follower:
                 chunk, viewed = chunk + await self._view_frame(listener, stream), stream.version
             if chunk:
                 await write(chunk)
+
+    def _until_heartbeat(self) -> float:
+        """A little early, on a beat that all streams share: sent together, they cost less."""
+        return self.heartbeat_seconds - monotonic() % (self.heartbeat_seconds / _BEATS)
 
     async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
         seat = stream.game.seat_of(listener.caller.player)

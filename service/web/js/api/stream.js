@@ -3,7 +3,7 @@
 import { sleep } from "../sleep.js";
 import { backOff, link, mayPass, Refusal, send } from "./request.js";
 
-// The server sends a heartbeat every ten seconds, so this much silence is a dead connection.
+// The server sends a heartbeat every 15 seconds, so this much silence is a dead connection.
 const SILENCE_MS = 25_000;
 
 /** @typedef {{entry: (entry: Entry) => void, view: (view: View) => void, refused: (error: unknown) => void}} Listener */
