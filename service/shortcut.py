@@ -1,6 +1,6 @@
 """A move's way from the HTTP parser straight to its exchange, past uvicorn's and Litestar's layers.
 
-Those cost a third of a move. Every other request takes the usual way, and so does a move that
+Those would add half to its cost. Every other request takes the usual way, and so does a move that
 is pipelined, chunked, large, the last on its connection, or in need of CORS headers.
 """
 
