@@ -12,7 +12,7 @@ DAY = 24 * 3600
 
 
 def test_each_turn_has_a_deadline_with_grace_after_a_deal(api):
-    table = api.table(turn_seconds=3 * DAY)
+    table = api.table(rules={"target": 1000}, turn_seconds=3 * DAY)
 
     def allowed(view):
         return ms(view["deadline"]) - ms(table.entries()[-1]["at"])

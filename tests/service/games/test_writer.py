@@ -85,7 +85,7 @@ def test_a_warm_move_is_one_round_trip_and_no_replay(postgres, postgres_store, s
         wait_until(lambda: any(b"DELETE FROM idempotency" in sql for sql in statements(relay)))
         wait_until(lambda: max(statements(relay).values()) > 5, "every chore to have run")
         chores = set(statements(relay))
-        table = node.api.table(rules={"deal_limit": 2})
+        table = node.api.table(rules={"deal_limit": 2, "target": 1000})
         seat, moves, trips = "north", 0, Counter()
         while seat:
             action = table.view(seat)["legal_actions"][0]

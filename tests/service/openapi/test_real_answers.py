@@ -82,7 +82,9 @@ def test_a_game_to_101_with_its_stream_and_notices(checked, cluster, receive):
 def test_a_game_in_which_everything_unusual_happens(checked):
     deal = OPERATIONS["get_deal"]["responses"]["200"]["content"]["application/json"]["example"]
     guest = checked.sign_up()
-    table = checked.empty_table(deals=[deal["hands"]], visibility="private", invited=[guest.id])
+    table = checked.empty_table(
+        rules={"target": 1000}, deals=[deal["hands"]], visibility="private", invited=[guest.id]
+    )
     assert table.get().status_code == 404
     ok(table.sit("east", guest, cut="ab" * 32))
     ok(checked.delete(f"{table.path}/seats/east", guest))
