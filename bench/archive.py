@@ -13,12 +13,12 @@ from manille.domain import SEATS, create_game, decide, house_rules, legal_action
 from manille.domain.chain import extend, new_stream
 from manille.domain.events import Event
 from manille.domain.record import signed_message
-from manille.infra.appends import SIGNATURES
-from manille.infra.connect import open_database
-from manille.infra.event_store import append_of, insert_head, key_of
+from manille.infra.db.appends import SIGNATURES
+from manille.infra.db.connect import open_database
 from manille.infra.signing import load_signer, new_key
+from manille.infra.stores.events import append_of, insert_head, key_of
 from manille.service.archive.projected import project_all
-from manille.service.clock import now_ms
+from manille.service.runtime.clock import now_ms
 from tests.harness import Postgres, Store
 from tests.harness.node import MANILLE, environment
 

@@ -15,9 +15,9 @@ from contextlib import closing
 from types import SimpleNamespace
 from typing import Any
 
-from manille.infra import feed, listings, players, tickets, webhooks
-from manille.infra.connect import SQLITE, open_database
-from manille.infra.database import Database, Row
+from manille.infra.db.connect import SQLITE, open_database
+from manille.infra.db.database import Database, Row
+from manille.infra.stores import feed, listings, players, tickets, webhooks
 from tests.harness import Postgres, Store
 
 FEW = 1000

@@ -15,15 +15,15 @@ from litestar.config.cors import CORSConfig
 from litestar.exceptions import HTTPException
 
 from manille.domain.refusal import Refusal
+from manille.service.api.openapi import documentation_routes
+from manille.service.api.problems import FAULT, problem
 from manille.service.http.endpoint import endpoint, options_routes
-from manille.service.http.problems import FAULT, problem
-from manille.service.logs import flush_logs, start_logging
-from manille.service.node import running_node
-from manille.service.openapi import documentation_routes
-from manille.service.pages import web_routes
 from manille.service.routes import OPERATIONS
-from manille.service.settings import Settings, read_settings
+from manille.service.runtime.node import running_node
+from manille.service.runtime.settings import Settings, read_settings
+from manille.service.server.logs import flush_logs, start_logging
 from manille.service.shortcut import Shortcut
+from manille.service.web.routes import web_routes
 
 log = logging.getLogger("manille")
 

@@ -14,10 +14,10 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 from manille.service.http.call import Call
 from manille.service.http.exchange import BUSY, Exchange
 from manille.service.http.parsing import declared_length
-from manille.service.http.protocol import Protocol
 from manille.service.http.replies import Reply
-from manille.service.node import Node
 from manille.service.routes.games import act
+from manille.service.runtime.node import Node
+from manille.service.server.protocol import Protocol
 
 _LARGEST_BODY = 1024
 _is_move = re.compile(act.path.format(game_id="([a-z0-9]+)").encode()).fullmatch

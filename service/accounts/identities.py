@@ -9,14 +9,13 @@ from collections.abc import Callable
 from hashlib import sha256
 from time import monotonic
 
-from msgspec import Struct
-
 from manille.domain.refusal import Refusal
-from manille.infra import apps, players
-from manille.infra.database import Database
-from manille.infra.players import StoredPlayer
+from manille.infra.db.database import Database
 from manille.infra.recent import Recent
-from manille.service.ids import is_id
+from manille.infra.stores import apps, players
+from manille.infra.stores.players import StoredPlayer
+from manille.service.api.caller import Caller, unauthenticated
+from manille.service.runtime.ids import is_id
 
 LEASE_SECONDS = 0.5
 TOKEN_PREFIX = "mnl_player_"
@@ -24,30 +23,9 @@ KEY_PREFIX = "mnl_app_"
 _CACHED = 100_000
 
 
-class Caller(Struct, frozen=True, gc=False):
-    """A spectator has nothing. A player's `app` is the one that they belong to."""
-
-    player: str | None = None
-    app: str | None = None
-    credential: str | None = None  # the id of the token or key
-    by_key: bool = False
-
-    @property
-    def is_app(self) -> bool:
-        """The app in its own right, not acting for a player."""
-        return self.by_key and self.player is None
-
-
-SPECTATOR = Caller()
-
-
 def hash_of(credential: bytes) -> bytes:
     """Credentials are 256 random bits, so a fast hash is enough."""
     return sha256(credential).digest()
-
-
-def unauthenticated() -> Refusal:
-    return Refusal("unauthenticated", "The token or API key is not valid, or has been revoked")
 
 
 async def outlast_leases() -> None:

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 from manille.domain.refusal import Refusal
 from manille.domain.times import format_time
-from manille.infra import listings, players
-from manille.infra.database import Database, Transaction
-from manille.infra.players import StoredPlayer
+from manille.infra.db.database import Database, Transaction
+from manille.infra.stores import listings, players
+from manille.infra.stores.players import StoredPlayer
 from manille.service.accounts import tokens
-from manille.service.accounts.identities import Caller, Identities, outlast_leases
-from manille.service.accounts.limits import Limits
-from manille.service.accounts.shapes import (
+from manille.service.accounts.identities import Identities, outlast_leases
+from manille.service.accounts.schemas import (
     NewPlayer,
     NewToken,
     Player,
@@ -21,11 +20,13 @@ from manille.service.accounts.shapes import (
     TokenList,
     shown,
 )
-from manille.service.clock import now_ms
-from manille.service.cursors import NEWEST, BigInt, cut_page, read_cursor
+from manille.service.api.caller import Caller
+from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.api.limits import Limits
+from manille.service.api.paging import NEWEST, BigInt, cut_page, read_cursor
 from manille.service.games.tables import Tables
-from manille.service.ids import Id, new_id
-from manille.service.retries import Once, Outcome, run_once
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.ids import Id, new_id
 
 # Longer than any request that was let in before an erasure can still take a seat.
 _STRAGGLERS_MS = 30_000
@@ -44,32 +45,37 @@ class Players:
     open_signup: bool
 
     async def sign_up(
-        self, caller: Caller, address: str, wish: SignUp, once: Once | None, seed: bytes
+        self,
+        caller: Caller,
+        address: str,
+        request: SignUp,
+        once: IdempotencyKey | None,
+        seed: bytes,
     ) -> NewPlayer:
         app = caller.app if caller.by_key else None
         if not app:
             if not self.open_signup:
                 raise Refusal("forbidden", "Sign-up is closed: players are made by their app")
-            if wish.external_id is not None:
+            if request.external_id is not None:
                 raise Refusal("forbidden", "Only an app can give a player an external_id")
             self.limits.admit_signup(address)
 
         async def work(tx: Transaction) -> Outcome:
-            player = StoredPlayer(new_id(), app, wish.external_id, wish.name, now_ms())
+            player = StoredPlayer(new_id(), app, request.external_id, request.name, now_ms())
             while not await players.insert_player(tx, player):
-                known = await players.find_external(tx, app or "", wish.external_id or "")
+                known = await players.find_external(tx, app or "", request.external_id or "")
                 if known and await players.lock_player(tx, known[0].id):
                     player = known[0]
                     break
             token_id = await tokens.mint(tx, player.id, seed)
-            return Outcome(f"{player.id} {token_id}", version=int(player.name != wish.name))
+            return Outcome(f"{player.id} {token_id}", version=int(player.name != request.name))
 
         outcome = await run_once(self.database, once, work)
         player_id, token_id = outcome.answer.split()
-        token, name = await tokens.reveal(self.database, seed, token_id), wish.name
+        token, name = await tokens.reveal(self.database, seed, token_id), request.name
         if outcome.version:  # a player whom the app already had keeps their name
             name = shown(await self.find(Caller(app=app), player_id)).name
-        return NewPlayer(player_id, name, token, token_id, wish.external_id)
+        return NewPlayer(player_id, name, token, token_id, request.external_id)
 
     async def find(self, caller: Caller, player_id: str, *, erased: bool = False) -> StoredPlayer:
         """A player for themselves, also as `me`, or for their app."""
@@ -91,7 +97,9 @@ class Players:
         page, cursor = cut_page(found, query.limit, lambda player: (player.created_at, player.id))
         return PlayerPage([shown(player) for player in page], cursor)
 
-    async def rename(self, caller: Caller, player_id: str, name: str, once: Once | None) -> Player:
+    async def rename(
+        self, caller: Caller, player_id: str, name: str, once: IdempotencyKey | None
+    ) -> Player:
         player = await self.find(caller, player_id)
 
         async def work(tx: Transaction) -> Outcome:
@@ -116,7 +124,7 @@ class Players:
             await players.mark_gone(self.database, player_id)
 
     async def mint_token(
-        self, caller: Caller, player_id: str, once: Once | None, seed: bytes
+        self, caller: Caller, player_id: str, once: IdempotencyKey | None, seed: bytes
     ) -> NewToken:
         player = await self.find(caller, player_id)
 

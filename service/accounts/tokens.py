@@ -5,11 +5,11 @@ import secrets
 from base64 import urlsafe_b64encode
 
 from manille.domain.refusal import Refusal
-from manille.infra import players
-from manille.infra.database import Sql, Transaction
+from manille.infra.db.database import Sql, Transaction
+from manille.infra.stores import players
 from manille.service.accounts.identities import TOKEN_PREFIX, hash_of
-from manille.service.clock import now_ms
-from manille.service.ids import new_id
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.ids import new_id
 
 MAX_TOKENS = 50
 STRONG_KEY_LENGTH = 32

@@ -5,10 +5,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from manille.infra.database import Database
-from manille.infra.feed import START, read_feed
-from manille.service.cursors import BigInt, Cursor, read_cursor, write_cursor
-from manille.service.history.shapes import Entry
+from manille.infra.db.database import Database
+from manille.infra.stores.feed import START, read_feed
+from manille.service.api.paging import BigInt, Cursor, read_cursor, write_cursor
+from manille.service.history.schemas import Entry
 
 _Int = Annotated[int, Meta(ge=-1, le=2**31 - 1)]
 

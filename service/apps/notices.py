@@ -10,7 +10,7 @@ from manille.domain.chain import Stream
 from manille.domain.events import BotTookOver, DealScored, Dealt, EndReason, Event, Looked
 from manille.domain.seats import ByTeam, Seat, Team
 from manille.domain.times import format_time
-from manille.infra.appends import FEED, NOTICES, Rows
+from manille.infra.db.appends import FEED, NOTICES, Rows
 from manille.service.games.timing import deadline
 
 NoticeType = Literal["game.your_turn", "game.started", "game.deal_scored", "game.ended"]

@@ -13,16 +13,16 @@ from contextlib import suppress
 import msgspec
 
 from manille.domain.chain import Entry, Stream
-from manille.infra import webhooks
-from manille.infra.addresses import AddressGuard
-from manille.infra.courier import Answer, Courier
-from manille.infra.database import Database
-from manille.infra.webhooks import Attempt, DeliveryStatus, StoredDelivery, StoredWebhook
+from manille.infra.db.database import Database
+from manille.infra.outbound.addresses import AddressGuard
+from manille.infra.outbound.webhook_client import Answer, WebhookClient
+from manille.infra.stores import webhooks
+from manille.infra.stores.webhooks import Attempt, DeliveryStatus, StoredDelivery, StoredWebhook
 from manille.service.accounts.identities import Identities
 from manille.service.apps.signatures import key_for, signed_headers
-from manille.service.background import Background, guarded
-from manille.service.clock import now_ms
-from manille.service.metrics import WEBHOOK_ATTEMPTS, WEBHOOK_LAG
+from manille.service.runtime.background import Background, guarded
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.metrics import WEBHOOK_ATTEMPTS, WEBHOOK_LAG
 
 AT_ONCE = 16  # for each webhook, on each worker
 RETRY_SECONDS = (1, 5, 30, 120, 600, 1800, 2 * 3600, 6 * 3600, 12 * 3600, 24 * 3600)
@@ -56,7 +56,7 @@ class Sender:
         self._database = database
         self._identities = identities
         self._background = background
-        self._courier = Courier(guard, timeout)
+        self._client = WebhookClient(guard, timeout)
         self._claim_ms = int(1000 * (timeout + _CLAIM_MARGIN_SECONDS))
         self._news = asyncio.Event()
         self._under_way = Counter[str]()
@@ -66,7 +66,7 @@ class Sender:
         self._news.set()
 
     def close(self) -> None:
-        self._courier.close()
+        self._client.close()
 
     def notice(self, stream: Stream, entries: Sequence[Entry]) -> None:
         if stream.game.created.app:
@@ -107,7 +107,7 @@ class Sender:
             body = await self._body(webhook, delivery)
             key = key_for(self._database.secret, webhook.id)
             headers = signed_headers(key, delivery.id, now_ms() // 1000, body)
-            answer = await self._courier.post(webhook.url, headers, body)
+            answer = await self._client.post(webhook.url, headers, body)
             status, next_at = after_attempt(answer, delivery.attempts, now := now_ms())
             if answer.status == _GONE:
                 await webhooks.set_active(self._database, webhook.id, False)

@@ -7,13 +7,14 @@ import msgspec
 from msgspec.structs import asdict
 
 from manille.domain.refusal import Refusal
-from manille.infra import apps, webhooks
-from manille.infra.addresses import AddressGuard, RefusedAddress, host_of
-from manille.infra.database import Database, Sql, Transaction
-from manille.infra.webhooks import StoredWebhook
-from manille.service.accounts.limits import WEBHOOKS_FOR_AN_APP, Limits
-from manille.service.apps.sender import Sender
-from manille.service.apps.shapes import (
+from manille.infra.db.database import Database, Sql, Transaction
+from manille.infra.outbound.addresses import AddressGuard, RefusedAddress, host_of
+from manille.infra.stores import apps, webhooks
+from manille.infra.stores.webhooks import StoredWebhook
+from manille.service.api.idempotency import IdempotencyKey, Outcome, first_outcome, run_once
+from manille.service.api.limits import WEBHOOKS_FOR_AN_APP, Limits
+from manille.service.api.paging import NEWEST, BigInt, cut_page, read_cursor
+from manille.service.apps.schemas import (
     DeliveriesQuery,
     Delivery,
     DeliveryPage,
@@ -23,11 +24,10 @@ from manille.service.apps.shapes import (
     shown_delivery,
     shown_webhook,
 )
+from manille.service.apps.sender import Sender
 from manille.service.apps.signatures import as_secret, key_for
-from manille.service.clock import now_ms
-from manille.service.cursors import NEWEST, BigInt, cut_page, read_cursor
-from manille.service.ids import Id, new_id
-from manille.service.retries import Once, Outcome, first_outcome, run_once
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.ids import Id, new_id
 
 KEPT_DAYS = 7
 _LOOK_UP_SECONDS = 5
@@ -43,8 +43,10 @@ class Webhooks:
     guard: AddressGuard
     sender: Sender
 
-    async def create(self, app: str, wish: WebhookRequest, once: Once | None) -> NewWebhook:
-        new = StoredWebhook(new_id(), app, wish.url, " ".join(wish.types), True, now_ms())
+    async def create(
+        self, app: str, request: WebhookRequest, once: IdempotencyKey | None
+    ) -> NewWebhook:
+        new = StoredWebhook(new_id(), app, request.url, " ".join(request.types), True, now_ms())
 
         async def work(tx: Transaction) -> Outcome:
             await apps.lock_app(tx, app)
@@ -54,7 +56,7 @@ class Webhooks:
             return Outcome(f"{new.id} {new.created_at}")
 
         if not (outcome := await first_outcome(self.database, once)):
-            await self._check_address(wish.url)
+            await self._check_address(request.url)
             outcome = await run_once(self.database, once, work)
         id, created_at = outcome.answer.split()
         made = shown_webhook(new._replace(id=id, created_at=int(created_at)))
@@ -77,7 +79,7 @@ class Webhooks:
         return DeliveryPage(list(map(shown_delivery, page)), cursor)
 
     async def resend(
-        self, app: str, webhook_id: str, delivery_id: str, once: Once | None
+        self, app: str, webhook_id: str, delivery_id: str, once: IdempotencyKey | None
     ) -> Delivery:
         async def work(tx: Transaction) -> Outcome:
             await _check_owner(tx, app, webhook_id)

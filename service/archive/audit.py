@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import msgspec
 
 from manille.domain.proof import Unsound, Verified, verify_game
-from manille.infra import stored_games
-from manille.infra.database import Database
-from manille.infra.event_store import read_signing_keys
+from manille.infra.db.database import Database
 from manille.infra.signing import is_valid
-from manille.infra.stored_games import StoredGame
+from manille.infra.stores import stored_games
+from manille.infra.stores.events import read_signing_keys
+from manille.infra.stores.stored_games import StoredGame
 from manille.service.archive.projected import out_of_step, project_all
 from manille.service.archive.walk import Progress, check_head, each_game, name_of, stored_entries
 

@@ -9,9 +9,9 @@ from manille.domain.chain import Entry
 from manille.domain.events import GameEnded
 from manille.domain.proof import Unsound
 from manille.domain.record import record_json
-from manille.infra.database import Database
-from manille.infra.event_store import read_guests
-from manille.infra.stored_games import StoredGame
+from manille.infra.db.database import Database
+from manille.infra.stores.events import read_guests
+from manille.infra.stores.stored_games import StoredGame
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
 
 

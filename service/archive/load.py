@@ -11,15 +11,15 @@ from manille.domain.events import GameCreated
 from manille.domain.proof import Record, Unreadable, Unsound, read_record, verify_record
 from manille.domain.seats import Seat
 from manille.domain.text import MAX_NAME_LENGTH, decode_text, one_line
-from manille.infra.appends import GUESTS, SIGNATURES
-from manille.infra.database import Database, Transaction
-from manille.infra.event_store import append_of, insert_head, key_of
-from manille.infra.players import read_players
+from manille.infra.db.appends import GUESTS, SIGNATURES
+from manille.infra.db.database import Database, Transaction
 from manille.infra.signing import is_valid
-from manille.infra.stored_games import has_rows, read_head
+from manille.infra.stores.events import append_of, insert_head, key_of
+from manille.infra.stores.players import read_players
+from manille.infra.stores.stored_games import has_rows, read_head
 from manille.service.archive.projected import project_all
 from manille.service.archive.walk import name_of
-from manille.service.ids import is_id
+from manille.service.runtime.ids import is_id
 
 
 class Refused(Exception):

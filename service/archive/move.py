@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from manille.infra import moving
-from manille.infra.database import Database
+from manille.infra.db.database import Database
+from manille.infra.stores import moving
 from manille.service.archive.walk import Progress
-from manille.service.clock import now_ms
+from manille.service.runtime.clock import now_ms
 
 
 @dataclass

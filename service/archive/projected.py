@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from manille.domain.chain import Entry, Stream, catch_up, new_stream
-from manille.infra.appends import LISTINGS, Effect, Rows
-from manille.infra.event_store import key_of
-from manille.infra.stored_games import PROJECTIONS, StoredGame
+from manille.infra.db.appends import LISTINGS, Effect, Rows
+from manille.infra.stores.events import key_of
+from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.games.projections import GameSummary, project
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from manille.domain.chain import Stream
 from manille.domain.proof import Unsound
 from manille.domain.proof.form import checked_event
-from manille.infra import stored_games
-from manille.infra.appends import Rows
-from manille.infra.database import Database
-from manille.infra.stored_games import PROJECTIONS, StoredGame
+from manille.infra.db.appends import Rows
+from manille.infra.db.database import Database
+from manille.infra.stores import stored_games
+from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.archive.projected import out_of_step, project_all
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
 

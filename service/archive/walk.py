@@ -6,10 +6,10 @@ from typing import Protocol
 from manille.domain.chain import Entry
 from manille.domain.proof import Unsound
 from manille.domain.text import one_line
-from manille.infra.database import Database
-from manille.infra.event_store import entry_of, key_of
-from manille.infra.inspection import DAMAGE
-from manille.infra.stored_games import StoredGame, count_games, game_keys, read_game
+from manille.infra.db.database import Database
+from manille.infra.stores.events import entry_of, key_of
+from manille.infra.stores.inspection import DAMAGE
+from manille.infra.stores.stored_games import StoredGame, count_games, game_keys, read_game
 
 _MAX_ID_SHOWN = 128
 

@@ -9,10 +9,10 @@ import click
 
 from manille.domain.text import one_line
 from manille.domain.times import format_time
-from manille.infra.database import Database, Unavailable, Unusable
-from manille.infra.inspection import DAMAGE, check_installed, moved_at
-from manille.service.node import connect
-from manille.service.settings import BadSetting, Settings, read_settings
+from manille.infra.db.database import Database, Unavailable, Unusable
+from manille.infra.stores.inspection import DAMAGE, check_installed, moved_at
+from manille.service.runtime.node import connect
+from manille.service.runtime.settings import BadSetting, Settings, read_settings
 
 T = TypeVar("T")
 

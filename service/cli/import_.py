@@ -8,7 +8,7 @@ import click
 
 from manille.domain.proof import Unreadable
 from manille.domain.text import one_line
-from manille.infra.database import Database
+from manille.infra.db.database import Database
 from manille.service.archive.load import Loader, Refused
 from manille.service.archive.record_lines import RecordLines
 from manille.service.cli.database import with_database

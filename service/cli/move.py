@@ -4,9 +4,9 @@ import click
 from msgspec.structs import replace
 
 from manille.domain.text import one_line
-from manille.infra.connect import POSTGRES, SQLITE
-from manille.infra.database import Database
-from manille.infra.inspection import moved_at
+from manille.infra.db.connect import POSTGRES, SQLITE
+from manille.infra.db.database import Database
+from manille.infra.stores.inspection import moved_at
 from manille.service.archive.move import Moved, move_installation
 from manille.service.cli.database import CannotStart, configured, with_database
 from manille.service.cli.progress import counted, progress_bar

@@ -12,12 +12,12 @@ from contextlib import ExitStack, suppress
 import click
 import uvicorn
 
-from manille.infra.database import Database
+from manille.infra.db.database import Database
 from manille.infra.signing import load_signer
 from manille.service.cli.database import CannotStart, configured, with_database
-from manille.service.logs import flush_logs, start_logging
-from manille.service.metrics import FOLDER_VARIABLE
-from manille.service.settings import likely_typos
+from manille.service.runtime.metrics import FOLDER_VARIABLE
+from manille.service.runtime.settings import likely_typos
+from manille.service.server.logs import flush_logs, start_logging
 
 log = logging.getLogger("manille")
 
@@ -62,7 +62,7 @@ def serve(host: str, port: int, workers: int) -> None:
             port=port,
             workers=workers,
             http="manille.service.shortcut:Shortcut",
-            loop="manille.service.http.loop:Loop",
+            loop="manille.service.server.loop:Loop",
             ws="none",
             lifespan="on",
             log_config=None,

@@ -3,7 +3,7 @@
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
-from manille.service.accounts.identities import Caller
+from manille.service.api.caller import Caller
 
 
 def no_such_game() -> Refusal:

@@ -8,11 +8,11 @@ from manille.domain.decide import decide
 from manille.domain.events import Event
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
-from manille.service.accounts.identities import Caller
+from manille.service.api.caller import Caller
+from manille.service.api.idempotency import IdempotencyKey
 from manille.service.games.access import own_seat
 from manille.service.games.writer import Writer
-from manille.service.metrics import MOVES
-from manille.service.retries import Once
+from manille.service.runtime.metrics import MOVES
 
 _BY_PLAYERS = MOVES.labels("player")
 
@@ -22,7 +22,7 @@ async def act(
     game_id: str,
     caller: Caller,
     action: Action,
-    once: Once | None,
+    once: IdempotencyKey | None,
     expected: Container[int] | None,
 ) -> Stream:
     """`expected` holds the versions that If-Match allows, if it was sent."""

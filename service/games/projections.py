@@ -21,7 +21,7 @@ from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, OTHER_TEAM, PARTNER, TEAM, ByTeam, Seat, Team
 from manille.domain.times import format_time
 from manille.domain.view import Seats, seats_of
-from manille.infra.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
+from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
 
 
 class GameSummary(Struct, kw_only=True):

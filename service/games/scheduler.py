@@ -23,18 +23,18 @@ from manille.domain.evolve import replay
 from manille.domain.game import Game
 from manille.domain.seats import SEATS, BotLevel
 from manille.domain.view import view
-from manille.infra.database import Database
-from manille.infra.event_store import claim_due, read_entries, set_wake
+from manille.infra.db.database import Database
+from manille.infra.stores.events import claim_due, read_entries, set_wake
 from manille.service.accounts.identities import Identities
-from manille.service.background import Background, guarded
-from manille.service.clock import now_ms
 from manille.service.games.states import States
 from manille.service.games.tables import STAND_IN
 from manille.service.games.timing import bot_on_turn, next_duty
 from manille.service.games.writer import Judge, Writer
-from manille.service.metrics import MOVES
-from manille.service.settings import Settings
-from manille.service.thinkers import Thinkers
+from manille.service.runtime.background import Background, guarded
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.metrics import MOVES
+from manille.service.runtime.settings import Settings
+from manille.service.runtime.solver_pool import SolverPool
 
 POLL_SECONDS = 0.2
 _CLAIM_MS = 3000
@@ -50,7 +50,7 @@ class Scheduler:
     identities: Identities
     states: States
     writer: Writer
-    thinkers: Thinkers
+    solver_pool: SolverPool
     background: Background
     settings: Settings
     _playing: set[tuple[str, int]] = field(default_factory=set)
@@ -59,7 +59,7 @@ class Scheduler:
         """Start on a bot's turn, if the game is at one."""
         game = stream.game
         if not game.deal and any(who.bot == "expert" for who in game.seats.values()):
-            self.thinkers.warm()
+            self.solver_pool.warm()
         if (level := bot_on_turn(game)) and (stream.id, game.version) not in self._playing:
             self._playing.add((stream.id, game.version))
             self.background.start(self._play_bot(stream, level))
@@ -107,7 +107,7 @@ class Scheduler:
         if level != "expert":
             return bots.choose(level, seen, events, seed)
         seconds = max(shows_at - monotonic(), 0) * _THINKING_SHARE if pace else None
-        return await self.thinkers.choose(seen, events, seed, seconds)
+        return await self.solver_pool.choose(seen, events, seed, seconds)
 
     async def _move(self, stream: Stream, action: Action, *, auto: bool) -> None:
         assert stream.game.turn

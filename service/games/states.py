@@ -11,13 +11,13 @@ import msgspec
 
 from manille.domain.chain import Entry, Stream, catch_up, link, new_stream
 from manille.domain.times import format_time
-from manille.infra.database import Database
-from manille.infra.event_store import read_entries
+from manille.infra.db.database import Database
 from manille.infra.recent import Recent
-from manille.infra.redis_link import RedisLink
-from manille.infra.redis_wakeups import channel_of
+from manille.infra.redis.link import RedisLink
+from manille.infra.redis.wakeups import channel_of
+from manille.infra.stores.events import read_entries
 from manille.service.games.access import no_such_game
-from manille.service.metrics import LOADS
+from manille.service.runtime.metrics import LOADS
 
 GAMES_IN_PROCESS = 20_000
 REDIS_SECONDS = 120  # a game that rests longer costs one replay

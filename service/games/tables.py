@@ -17,18 +17,19 @@ from manille.domain.notation import read_notation
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, BotLevel, Seat
-from manille.infra import listings, players
-from manille.infra.database import Database, Transaction
-from manille.infra.event_store import key_of, read_versions
-from manille.service.accounts.identities import Caller, Identities, unauthenticated
-from manille.service.accounts.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
+from manille.infra.db.database import Database, Transaction
+from manille.infra.stores import listings, players
+from manille.infra.stores.events import key_of, read_versions
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import Caller, unauthenticated
+from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.api.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
 from manille.service.games.access import check_visible, is_host, own_seat
-from manille.service.games.shapes import NewGame, SeatRequest, resolve
+from manille.service.games.schemas import NewGame, SeatRequest, resolve
 from manille.service.games.states import States
 from manille.service.games.timing import is_matched
 from manille.service.games.writer import Writer, Written
-from manille.service.ids import id_from, new_id
-from manille.service.retries import Once, Outcome, run_once
+from manille.service.runtime.ids import id_from, new_id
 
 STAND_IN: BotLevel = "club"
 
@@ -55,27 +56,27 @@ class Tables:
     states: States
     writer: Writer
 
-    async def create(self, caller: Caller, wish: NewGame, once: Once | None) -> Stream:
+    async def create(self, caller: Caller, request: NewGame, once: IdempotencyKey | None) -> Stream:
         created = lay_table(
-            resolve(wish.rules),
-            first_dealer=wish.first_dealer,
-            deals=[deal.hands() for deal in wish.deals],
-            visibility=wish.visibility,
+            resolve(request.rules),
+            first_dealer=request.first_dealer,
+            deals=[deal.hands() for deal in request.deals],
+            visibility=request.visibility,
             creator=caller.player,
             app=caller.app,
-            turn_seconds=wish.turn_seconds,
-            invited=wish.invited,
+            turn_seconds=request.turn_seconds,
+            invited=request.invited,
         )
         # Only ids go into an event: text could never be erased from the chain.
         known = await self.identities.players(list(created.invited))
-        for place, player in enumerate(wish.invited):
+        for place, player in enumerate(request.invited):
             if player not in known or known[player].app not in (None, caller.app):
                 raise Refusal(
                     "invalid_request", f"invited[{place}] is no player whom you can invite"
                 )
         return await self._open(caller, new_id(), [created], once)
 
-    async def rematch(self, caller: Caller, game_id: str, once: Once | None) -> Stream:
+    async def rematch(self, caller: Caller, game_id: str, once: IdempotencyKey | None) -> Stream:
         """The same table again. Whoever asks, it is the same new game."""
         game = (await self.states.current(game_id)).game
         own = own_seat(game, caller)
@@ -119,7 +120,7 @@ class Tables:
             if game.deals_dealt or not game.ended:
                 return game_id
 
-    async def type_in(self, caller: Caller, notation: bytes, once: Once | None) -> Stream:
+    async def type_in(self, caller: Caller, notation: bytes, once: IdempotencyKey | None) -> Stream:
         self.limits.admit_typed_game(caller)
         typed = await asyncio.to_thread(
             read_notation, notation, **_fresh_secrets(), creator=caller.player, app=caller.app
@@ -131,7 +132,7 @@ class Tables:
         caller: Caller,
         game_id: str,
         events: Sequence[Event],
-        once: Once | None,
+        once: IdempotencyKey | None,
         guests: Mapping[Seat, str] | None = None,
     ) -> Stream:
         """Store a new game, unless it is there already."""
@@ -158,22 +159,27 @@ class Tables:
         return written.stream
 
     async def sit(
-        self, caller: Caller, game_id: str, seat: Seat, wish: SeatRequest, once: Once | None
+        self,
+        caller: Caller,
+        game_id: str,
+        seat: Seat,
+        request: SeatRequest,
+        once: IdempotencyKey | None,
     ) -> Stream:
-        if wish.bot == "expert":
+        if request.bot == "expert":
             check_solver()
 
         def admit(game: Game) -> None:
             check_visible(game, caller)
-            if wish.bot and not is_host(game, caller):
+            if request.bot and not is_host(game, caller):
                 raise Refusal("forbidden", "Only the game's creator can seat a bot")
-            if not wish.bot and not caller.player:
+            if not request.bot and not caller.player:
                 raise Refusal("forbidden", "An app cannot sit: name a player in Manille-Player")
 
-        if wish.bot:
-            judge = partial(table.take_seat, seat=seat, bot=wish.bot)
+        if request.bot:
+            judge = partial(table.take_seat, seat=seat, bot=request.bot)
         else:
-            cut = wish.cut.lower() if wish.cut else None
+            cut = request.cut.lower() if request.cut else None
             judge = partial(table.take_seat, seat=seat, player=caller.player, cut=cut)
         return await self.writer.change(game_id, judge, admit, once)
 
@@ -194,7 +200,7 @@ class Tables:
 
         return await self.writer.change(game_id, judge, partial(check_visible, caller=caller))
 
-    async def cancel(self, caller: Caller, game_id: str, once: Once | None) -> Stream:
+    async def cancel(self, caller: Caller, game_id: str, once: IdempotencyKey | None) -> Stream:
         def admit(game: Game) -> None:
             check_visible(game, caller)
             if not is_host(game, caller):

@@ -5,7 +5,7 @@ from typing import Literal
 from manille.domain.chain import Stream
 from manille.domain.game import Calling, ChoosingTrump, Game
 from manille.domain.seats import BotLevel
-from manille.service.settings import Settings
+from manille.service.runtime.settings import Settings
 
 GRACE_MS = 5000  # to read a deal's result, on top of the next deal's first turn
 CLOCKED_IDLE_TURNS = 12

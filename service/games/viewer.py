@@ -7,10 +7,11 @@ from manille.domain.game import Occupant
 from manille.domain.seats import Seat
 from manille.domain.times import format_time
 from manille.domain.view import Names, Seats, View, seats_of, view
-from manille.infra.database import Database
-from manille.infra.event_store import read_guests
+from manille.infra.db.database import Database
 from manille.infra.recent import Recent
-from manille.service.accounts.identities import Caller, Identities
+from manille.infra.stores.events import read_guests
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import Caller
 from manille.service.games.access import check_visible
 from manille.service.games.states import GAMES_IN_PROCESS, States
 from manille.service.games.timing import deadline

@@ -13,19 +13,19 @@ from manille.domain.game import Game
 from manille.domain.record import signed_message
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
-from manille.infra.appends import GUESTS, SIGNATURES, Append, Rows
-from manille.infra.batcher import Batcher
-from manille.infra.database import Database, Transaction, Unavailable
-from manille.infra.event_store import append_of, insert_head, key_of
+from manille.infra.db.appends import GUESTS, SIGNATURES, Append, Rows
+from manille.infra.db.batcher import Batcher
+from manille.infra.db.database import Database, Transaction, Unavailable
 from manille.infra.signing import Signer
+from manille.infra.stores.events import append_of, insert_head, key_of
+from manille.service.api.idempotency import IdempotencyKey, first_outcome
 from manille.service.apps.notices import rows_for_app
-from manille.service.clock import now_ms
 from manille.service.games.projections import project
 from manille.service.games.states import States
 from manille.service.games.timing import next_duty
-from manille.service.metrics import CONFLICTS
-from manille.service.retries import Once, first_outcome
-from manille.service.settings import Settings
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.metrics import CONFLICTS
+from manille.service.runtime.settings import Settings
 
 Judge = Callable[[Game], Sequence[Event]]
 Admit = Callable[[Game], object]
@@ -58,7 +58,7 @@ class Writer:
         game_id: str,
         judge: Judge,
         admit: Admit = _anyone,
-        once: Once | None = None,
+        once: IdempotencyKey | None = None,
         counter: Counter | None = None,
     ) -> Stream:
         """Append what `judge` decides, and give the game after it.
@@ -118,7 +118,9 @@ class Writer:
         for listener in self.on_commit:
             listener(written.stream, written.entries)
 
-    async def _repeat(self, stream: Stream, admit: Admit, once: Once | None) -> Stream | None:
+    async def _repeat(
+        self, stream: Stream, admit: Admit, once: IdempotencyKey | None
+    ) -> Stream | None:
         """The game as the first answer showed it, if this request has succeeded before."""
         admit(stream.game)
         first = await first_outcome(self._database, once)
@@ -129,7 +131,7 @@ class Writer:
         return await self._states.at(stream.id, first.version)
 
     def _prepare(
-        self, before: Stream, events: Sequence[Event], once: Once | None
+        self, before: Stream, events: Sequence[Event], once: IdempotencyKey | None
     ) -> tuple[Written, Append]:
         """Everything that must agree with the events goes into their append."""
         key = key_of(before.id)

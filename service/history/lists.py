@@ -8,12 +8,12 @@ from msgspec.structs import astuple, replace
 
 from manille.domain.times import to_ms
 from manille.domain.view import Seats
-from manille.infra import listings
-from manille.infra.database import Database, Row
+from manille.infra.db.database import Database, Row
+from manille.infra.stores import listings
 from manille.service.accounts.identities import Identities
-from manille.service.cursors import NEWEST, BigInt, PageQuery, cut_page, read_cursor
+from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
 from manille.service.games.projections import GameSummary
-from manille.service.history.shapes import GameList, GamePage, GamesQuery
+from manille.service.history.schemas import GameList, GamePage, GamesQuery
 
 MAX_TABLES_LISTED = 200
 

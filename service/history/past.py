@@ -13,15 +13,15 @@ from manille.domain.record import record_json
 from manille.domain.refusal import Refusal
 from manille.domain.review import OpenDeal, open_deal
 from manille.domain.scoresheet import ScoreSheet, score_sheet
-from manille.infra.database import Database
-from manille.infra.event_store import read_entries, read_signature
+from manille.infra.db.database import Database
 from manille.infra.recent import Recent
-from manille.infra.redis_link import RedisLink
-from manille.service.accounts.identities import Caller
+from manille.infra.redis.link import RedisLink
+from manille.infra.stores.events import read_entries, read_signature
+from manille.service.api.caller import Caller
 from manille.service.games.states import States
 from manille.service.games.tables import check_solver
 from manille.service.games.viewer import Viewer
-from manille.service.thinkers import Thinkers
+from manille.service.runtime.solver_pool import SolverPool
 
 _ANALYSIS_SECONDS = 3600
 
@@ -45,7 +45,7 @@ class Past:
     redis: RedisLink | None
     states: States
     viewer: Viewer
-    thinkers: Thinkers
+    solver_pool: SolverPool
     _analyses: Recent[str, asyncio.Task[bytes]] = field(
         default_factory=lambda: Recent(2000, _ANALYSIS_SECONDS)
     )
@@ -98,7 +98,7 @@ class Past:
             for place, event in enumerate(events)
             if isinstance(event, (Dealt, DealScored)) and event.deal == deal
         )
-        analysis: Analysis = await self.thinkers.analyse(
+        analysis: Analysis = await self.solver_pool.analyse(
             stream.game.rules, events[first : last + 1]
         )
         body = msgspec.json.encode(analysis)

@@ -2,9 +2,9 @@
 
 from manille.domain.cards import TRUMPS
 from manille.domain.seats import TEAM
-from manille.infra import listings
-from manille.infra.database import Database
-from manille.service.history.shapes import GameTally, Statistics, Tally, TrumpTally
+from manille.infra.db.database import Database
+from manille.infra.stores import listings
+from manille.service.history.schemas import GameTally, Statistics, Tally, TrumpTally
 
 
 async def statistics_of(database: Database, player: str) -> Statistics:

@@ -10,12 +10,12 @@ from msgspec import Struct
 from manille.domain.chain import Stream
 from manille.domain.refusal import Refusal
 from manille.domain.view import View
-from manille.service.accounts.identities import SPECTATOR, Caller, unauthenticated
 from manille.service.accounts.tokens import seed_for
+from manille.service.api.caller import SPECTATOR, Caller, unauthenticated
+from manille.service.api.idempotency import IdempotencyKey
 from manille.service.http.operation import Who
 from manille.service.live.hub import Listener
-from manille.service.node import Node
-from manille.service.retries import Once
+from manille.service.runtime.node import Node
 
 
 class Call(Struct):
@@ -24,7 +24,7 @@ class Call(Struct):
     address: str
     receive: Receive
     caller: Caller = SPECTATOR
-    once: Once | None = None
+    once: IdempotencyKey | None = None
 
     @property
     def player(self) -> str:

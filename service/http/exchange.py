@@ -12,17 +12,17 @@ from msgspec import Struct
 from manille.domain.refusal import Refusal
 from manille.domain.times import format_time
 from manille.domain.view import View
-from manille.infra.database import Unavailable
-from manille.service import logs
-from manille.service.accounts.identities import SPECTATOR
-from manille.service.clock import now_ms
+from manille.infra.db.database import Unavailable
+from manille.service.api.caller import SPECTATOR
+from manille.service.api.idempotency import key_for_request
+from manille.service.api.problems import DATABASE_AWAY, FAULT, OVERLOADED, problem
 from manille.service.http.call import Call
 from manille.service.http.operation import Operation
 from manille.service.http.parsing import ClientLeft, parse_body, parse_path, parse_query, read_body
-from manille.service.http.problems import DATABASE_AWAY, FAULT, OVERLOADED, problem
 from manille.service.http.replies import Headers, Reply, Streamed, encode, view_reply
-from manille.service.metrics import REQUEST_SECONDS
-from manille.service.retries import once_for
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.metrics import REQUEST_SECONDS
+from manille.service.server import logs
 
 log = logging.getLogger("manille")
 
@@ -160,7 +160,7 @@ class Exchange:
         key = call.headers.get(b"idempotency-key")
         if key is not None and request is not None:
             request = b"%b %b %b" % (operation.id.encode(), encode(path), request)
-            call.once = once_for(call.node.database.secret, call.caller, key, request)
+            call.once = key_for_request(call.node.database.secret, call.caller, key, request)
         return arguments | path
 
 

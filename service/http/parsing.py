@@ -8,9 +8,9 @@ import msgspec
 from litestar.types import Receive
 
 from manille.domain.refusal import Refusal
-from manille.infra.event_store import LAST_VERSION
+from manille.infra.stores.events import LAST_VERSION
 from manille.service.http.operation import Operation
-from manille.service.ids import Id, is_id
+from manille.service.runtime.ids import Id, is_id
 
 _MAX_QUERY_FIELDS = 20
 _DATE_ALONE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -7,8 +7,8 @@ from time import monotonic
 import msgspec
 
 from manille.domain.chain import Entry, Stream
-from manille.infra.database import Database
-from manille.infra.event_store import read_entries
+from manille.infra.db.database import Database
+from manille.infra.stores.events import read_entries
 from manille.service.accounts.identities import Identities
 from manille.service.games.viewer import Viewer
 from manille.service.live.hub import Listener

@@ -13,15 +13,15 @@ from contextlib import contextmanager
 from manille.domain.chain import Entry, Stream
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
-from manille.infra.database import Database
-from manille.infra.event_store import key_of, read_versions
-from manille.infra.redis_link import RedisLink
-from manille.infra.redis_wakeups import Wakeups
-from manille.service.accounts import limits
-from manille.service.accounts.identities import Caller
-from manille.service.background import Background, guarded
+from manille.infra.db.database import Database
+from manille.infra.redis.link import RedisLink
+from manille.infra.redis.wakeups import Wakeups
+from manille.infra.stores.events import key_of, read_versions
+from manille.service.api import limits
+from manille.service.api.caller import Caller
 from manille.service.games.states import States
-from manille.service.metrics import LISTENERS
+from manille.service.runtime.background import Background, guarded
+from manille.service.runtime.metrics import LISTENERS
 
 POLL_SECONDS = 0.1
 POLL_SECONDS_WITH_REDIS = 1.0

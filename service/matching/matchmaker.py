@@ -12,19 +12,20 @@ from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.seats import SEATS
 from manille.domain.times import format_time
-from manille.infra import players, tickets
-from manille.infra.database import Database, Transaction
-from manille.infra.event_store import key_of
-from manille.infra.tickets import StoredTicket
-from manille.service.accounts.identities import Identities, unauthenticated
-from manille.service.clock import now_ms
-from manille.service.games.shapes import resolve
+from manille.infra.db.database import Database, Transaction
+from manille.infra.stores import players, tickets
+from manille.infra.stores.events import key_of
+from manille.infra.stores.tickets import StoredTicket
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import unauthenticated
+from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.games.schemas import resolve
 from manille.service.games.tables import STAND_IN, lay_table
 from manille.service.games.writer import Writer
-from manille.service.ids import new_id
 from manille.service.matching.pairing import Party, draw_seats, form_tables
-from manille.service.matching.shapes import TICKET_SECONDS, Ticket, TicketRequest
-from manille.service.retries import Once, Outcome, run_once
+from manille.service.matching.schemas import TICKET_SECONDS, Ticket, TicketRequest
+from manille.service.runtime.clock import now_ms
+from manille.service.runtime.ids import new_id
 
 POLL_SECONDS = 0.25
 _TICKET_MS = TICKET_SECONDS * 1000
@@ -46,15 +47,15 @@ class Matchmaker:
     writer: Writer
 
     async def queue(
-        self, player: str, app: str | None, wish: TicketRequest, once: Once | None
+        self, player: str, app: str | None, request: TicketRequest, once: IdempotencyKey | None
     ) -> Ticket:
-        if wish.partner is not None:
-            partner = (await self.identities.players([wish.partner])).get(wish.partner)
+        if request.partner is not None:
+            partner = (await self.identities.players([request.partner])).get(request.partner)
             if not partner or not partner.name or partner.id == player or partner.app != app:
                 raise Refusal("invalid_request", "partner must be another player, of the same app")
         now = now_ms()
-        pool = canonical(_Pool(app, resolve(wish.rules), wish.turn_seconds)).decode()
-        new = StoredTicket(new_id(), player, pool, wish.partner, _bots_at(wish, now), now)
+        pool = canonical(_Pool(app, resolve(request.rules), request.turn_seconds)).decode()
+        new = StoredTicket(new_id(), player, pool, request.partner, _bots_at(request, now), now)
 
         async def work(tx: Transaction) -> Outcome:
             if not await players.lock_player(tx, player):
@@ -62,10 +63,10 @@ class Matchmaker:
             ticket = await _standing_ticket(tx, player)
             if ticket is None:
                 await tickets.replace_ticket(tx, ticket := new)
-            elif (ticket.pool, ticket.partner) != (pool, wish.partner):
+            elif (ticket.pool, ticket.partner) != (pool, request.partner):
                 raise Refusal("already_queued", "You are already in the queue for another table")
             else:
-                await tickets.set_bots_at(tx, ticket.id, _bots_at(wish, ticket.created_at))
+                await tickets.set_bots_at(tx, ticket.id, _bots_at(request, ticket.created_at))
             return Outcome(msgspec.json.encode(_shown(ticket)).decode())
 
         return msgspec.json.decode((await run_once(self.database, once, work)).answer, type=Ticket)
@@ -122,8 +123,8 @@ async def _standing_ticket(tx: Transaction, player: str) -> StoredTicket | None:
     return None if ticket is None or _expired(ticket) else ticket
 
 
-def _bots_at(wish: TicketRequest, queued_at: int) -> int | None:
-    return None if wish.bots_after is None else queued_at + wish.bots_after * 1000
+def _bots_at(request: TicketRequest, queued_at: int) -> int | None:
+    return None if request.bots_after is None else queued_at + request.bots_after * 1000
 
 
 def _expired(ticket: StoredTicket) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from manille.domain.seats import PARTNER, SEATS, Seat
-from manille.infra.tickets import StoredTicket
+from manille.infra.stores.tickets import StoredTicket
 
 Party = tuple[StoredTicket, ...]  # one player, or two who named each other
 

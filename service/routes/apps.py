@@ -1,7 +1,7 @@
 """For an app's backend."""
 
 from manille.service.apps.feed import FeedPage, FeedQuery, feed_page
-from manille.service.apps.shapes import (
+from manille.service.apps.schemas import (
     DeliveriesQuery,
     Delivery,
     DeliveryPage,
@@ -12,7 +12,7 @@ from manille.service.apps.shapes import (
 from manille.service.http.call import Call
 from manille.service.http.operation import operation
 from manille.service.http.replies import Reply
-from manille.service.ids import Id
+from manille.service.runtime.ids import Id
 
 
 @operation("GET /v1/feed", who="app", answer=FeedPage)

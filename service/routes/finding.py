@@ -1,10 +1,10 @@
 """Finding a table: the lobby and quick match."""
 
-from manille.service.cursors import PageQuery
-from manille.service.history.shapes import GamePage
+from manille.service.api.paging import PageQuery
+from manille.service.history.schemas import GamePage
 from manille.service.http.call import Call
 from manille.service.http.operation import operation
-from manille.service.matching.shapes import Ticket, TicketRequest
+from manille.service.matching.schemas import Ticket, TicketRequest
 
 
 @operation("GET /v1/lobby")

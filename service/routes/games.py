@@ -7,13 +7,13 @@ from manille.domain.rules import PRESETS, Preset, Rules
 from manille.domain.seats import Seat
 from manille.domain.view import View
 from manille.service.games import play
-from manille.service.games.shapes import NewGame, SeatRequest, StreamQuery, ViewQuery
+from manille.service.games.schemas import NewGame, SeatRequest, StreamQuery, ViewQuery
 from manille.service.http.call import Call
 from manille.service.http.operation import operation
 from manille.service.http.parsing import parse_if_match, parse_last_event_id
 from manille.service.http.replies import Streamed, Write
-from manille.service.ids import Id
 from manille.service.live.follow import DEFAULT_WAIT_SECONDS, wait_past
+from manille.service.runtime.ids import Id
 
 _UNBUFFERED = (
     (b"cache-control", b"private, no-cache, no-transform"),

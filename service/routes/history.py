@@ -5,13 +5,13 @@ from manille.domain.review import OpenDeal
 from manille.domain.scoresheet import ScoreSheet, score_sheet_csv
 from manille.domain.times import format_time
 from manille.domain.view import View
-from manille.infra.event_store import read_signing_keys
-from manille.service.games.shapes import DealNumber, DealQuery, EventsQuery
-from manille.service.history.shapes import EntryList, Record, SigningKey, SigningKeyList
+from manille.infra.stores.events import read_signing_keys
+from manille.service.games.schemas import DealNumber, DealQuery, EventsQuery
+from manille.service.history.schemas import EntryList, Record, SigningKey, SigningKeyList
 from manille.service.http.call import Call
 from manille.service.http.operation import operation
 from manille.service.http.replies import JSON, Reply, download
-from manille.service.ids import Id
+from manille.service.runtime.ids import Id
 
 _UNREVEALED = "not_found not_revealed"
 

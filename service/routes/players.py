@@ -1,6 +1,6 @@
 """Players, their tokens, and their games."""
 
-from manille.service.accounts.shapes import (
+from manille.service.accounts.schemas import (
     NewPlayer,
     NewToken,
     Player,
@@ -11,11 +11,11 @@ from manille.service.accounts.shapes import (
     TokenList,
     shown,
 )
-from manille.service.history.shapes import GameList, GamePage, GamesQuery, Statistics
+from manille.service.history.schemas import GameList, GamePage, GamesQuery, Statistics
 from manille.service.history.statistics import statistics_of
 from manille.service.http.call import Call
 from manille.service.http.operation import operation
-from manille.service.ids import Id
+from manille.service.runtime.ids import Id
 
 
 @operation("POST /v1/players", status=201)

@@ -8,7 +8,7 @@ from manille.domain.refusal import Refusal
 from manille.service.http.call import Call
 from manille.service.http.operation import operation
 from manille.service.http.replies import Reply, encode
-from manille.service.metrics import render_metrics
+from manille.service.runtime.metrics import render_metrics
 
 
 class Health(Struct):

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from manille.infra.addresses import AddressGuard, RefusedAddress, host_of
+from manille.infra.outbound.addresses import AddressGuard, RefusedAddress, host_of
 
 NOT_PUBLIC_FOUR = """0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.1 127.255.0.9 169.254.1.1
     172.16.0.1 172.31.255.255 192.0.0.9 192.0.2.1 192.88.99.1 192.168.1.1 198.18.0.1 198.51.100.1

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from manille.infra.appends import EVENTS, Append
-from manille.infra.batcher import Batcher
-from manille.infra.connect import open_database
-from manille.infra.event_store import insert_head, key_of
+from manille.infra.db.appends import EVENTS, Append
+from manille.infra.db.batcher import Batcher
+from manille.infra.db.connect import open_database
+from manille.infra.stores.events import insert_head, key_of
 
 
 @pytest.fixture

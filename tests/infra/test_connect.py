@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from manille.infra.connect import open_database
-from manille.infra.database import Unavailable, Unusable
+from manille.infra.db.connect import open_database
+from manille.infra.db.database import Unavailable, Unusable
 from tests.harness import Store, wait_until
 from tests.service.relay import Relay
 

@@ -1,7 +1,7 @@
 """A list costs the same however many games there are."""
 
 from bench.lists import FEW, fill, grown, measure
-from manille.infra.connect import open_database
+from manille.infra.db.connect import open_database
 
 
 async def test_no_list_grows_with_the_games_unless_it_loses_its_index(store):

@@ -1,7 +1,7 @@
 import asyncio
 import random
 
-from manille.infra.redis_link import RedisLink
+from manille.infra.redis.link import RedisLink
 from tests.harness.process import PATIENCE
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 
 import schemathesis
 
-from manille.service.apps.shapes import MAX_URL_LENGTH
-from manille.service.ids import is_id
+from manille.service.apps.schemas import MAX_URL_LENGTH
+from manille.service.runtime.ids import is_id
 from tests.harness import Api, ok, wait_until
 from tests.service.backends import App
 

@@ -2,7 +2,7 @@ import asyncio
 import socket
 import time
 
-from manille.service.http.loop import Loop
+from manille.service.server.loop import Loop
 
 
 def test_a_slow_loop_takes_waiting_connections_in_a_few_rounds_not_one_a_round():

@@ -118,7 +118,7 @@ def test_logs_are_json_with_request_ids_and_hold_no_token_or_card(store, start_n
 def test_what_the_event_loop_reports_quotes_no_values():
     script = """
 import asyncio
-from manille.service.logs import flush_logs, start_logging
+from manille.service.server.logs import flush_logs, start_logging
 def fail(hand): raise ValueError(hand)
 async def work(): fail("TH AH")
 async def main():

@@ -7,11 +7,11 @@ from uuid import uuid4
 import httpx
 import pytest
 
-from manille.infra.idempotency import minute_of
-from manille.service.accounts.identities import Caller
-from manille.service.clock import now_ms
-from manille.service.retries import once_for
+from manille.infra.stores.idempotency import minute_of
+from manille.service.api.caller import Caller
+from manille.service.api.idempotency import key_for_request
 from manille.service.routes import OPERATIONS
+from manille.service.runtime.clock import now_ms
 from tests.harness import Api, ok, refusal, wait_until
 from tests.service.deals import CONCEDE, LOOK, PASS, trump
 from tests.service.relay import Relay
@@ -177,7 +177,7 @@ def test_a_key_belongs_to_the_app_and_the_acting_player_together(node, api):
 
 def test_a_players_keys_lie_together_in_the_index_and_an_apps_do_not():
     def keys_of(caller):
-        keys = {once_for(b"secret", caller, b"%d" % n, b"").key for n in range(50)}
+        keys = {key_for_request(b"secret", caller, b"%d" % n, b"").key for n in range(50)}
         assert len(keys) == 50 and all(-(2**63) <= key < 2**63 for key in keys)
         return keys
 

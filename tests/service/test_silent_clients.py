@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 from uvicorn.server import ServerState
 
-from manille.service.http import protocol
+from manille.service.server import protocol
 
 POST = b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n"
 

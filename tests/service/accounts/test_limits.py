@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from manille.service.accounts import limits
-from manille.service.accounts.identities import SPECTATOR, Caller
-from manille.service.accounts.limits import Limits, RateLimited
-from manille.service.settings import Settings
+from manille.service.api import limits
+from manille.service.api.caller import SPECTATOR, Caller
+from manille.service.api.limits import Limits, RateLimited
+from manille.service.runtime.settings import Settings
 from tests.harness import SEATS, Node, Store, ok, refusal, wait_until
 from tests.service.backends import ONE_DEAL, App, at_once
 

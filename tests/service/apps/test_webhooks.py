@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from manille.infra.courier import Answer
+from manille.infra.outbound.webhook_client import Answer
 from manille.service.apps.sender import AT_ONCE, RETRY_SECONDS, after_attempt
 from tests.harness import SEATS, ok, refusal, wait_until
 from tests.service.backends import ONE_DEAL, App

@@ -6,8 +6,8 @@ from random import Random
 
 from click.testing import CliRunner
 
-from manille.infra.event_store import key_of
 from manille.infra.signing import load_signer
+from manille.infra.stores.events import key_of
 from manille.service.cli import main
 from tests.harness import SEATS, Player, Store, Table, ok
 from tests.service.deals import CONCEDE, MIXED

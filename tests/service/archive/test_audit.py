@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from manille.infra import stored_games
-from manille.infra.connect import open_database
-from manille.infra.event_store import key_of
+from manille.infra.db.connect import open_database
+from manille.infra.stores import stored_games
+from manille.infra.stores.events import key_of
 from manille.service.archive.audit import audit_games
 from tests.domain.games import FORGER, rechain
 from tests.harness import Store

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from manille.infra import moving
+from manille.infra.stores import moving
 from tests.harness import Store, free_port, ok, run_manille, wait_until
 from tests.service.archive.installation import (
     PUBLIC_KEY,

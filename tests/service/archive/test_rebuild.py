@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from manille.infra.connect import open_database
-from manille.infra.event_store import key_of
+from manille.infra.db.connect import open_database
+from manille.infra.stores.events import key_of
 from manille.service.archive.rebuild import rebuild_projections
 from tests.harness import ok
 from tests.service.archive.installation import contents, manille, tamper

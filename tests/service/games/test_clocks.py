@@ -3,7 +3,7 @@ from time import sleep
 
 import pytest
 
-from manille.service.clock import now_ms
+from manille.service.runtime.clock import now_ms
 from tests.harness import ok, refusal, wait_until
 from tests.service.deals import CONCEDE, LOOK
 from tests.service.watching import ONE_DEAL, assert_sound, bots_at, metric, ms, until_view

@@ -6,7 +6,7 @@ from manille.domain.seats import SEATS
 from manille.domain.view import view
 from manille.service.games.tables import lay_table
 from manille.service.games.timing import deadline, next_duty
-from manille.service.settings import Settings
+from manille.service.runtime.settings import Settings
 
 MINUTE = 60_000
 DAY = 24 * 60 * MINUTE

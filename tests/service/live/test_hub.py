@@ -9,13 +9,13 @@ import pytest
 from manille.domain import table
 from manille.domain.chain import Entry
 from manille.domain.rules import house_rules
-from manille.infra.redis_wakeups import channel_of
+from manille.infra.redis.wakeups import channel_of
 from manille.infra.signing import load_signer, new_key
-from manille.service.accounts.identities import SPECTATOR
+from manille.service.api.caller import SPECTATOR
 from manille.service.games.tables import lay_table
 from manille.service.live.follow import wait_past
-from manille.service.node import Node, connect
-from manille.service.settings import Settings
+from manille.service.runtime.node import Node, connect
+from manille.service.runtime.settings import Settings
 from tests.harness import Store
 from tests.harness.process import PATIENCE
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manille.domain.seats import PARTNER
-from manille.infra.tickets import StoredTicket
+from manille.infra.stores.tickets import StoredTicket
 from manille.service.matching.pairing import draw_seats, form_tables
 
 

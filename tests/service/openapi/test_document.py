@@ -10,12 +10,12 @@ import pytest
 from manille.bots.analysis import analyse
 from manille.domain.actions import Action
 from manille.service import routes
+from manille.service.api.openapi import document
+from manille.service.api.openapi.errors import CODES
+from manille.service.api.openapi.sample import played_game
+from manille.service.api.openapi.schemas import FIELDS
+from manille.service.api.problems import STATUS
 from manille.service.http.operation import operation
-from manille.service.http.problems import STATUS
-from manille.service.openapi import document
-from manille.service.openapi.errors import CODES
-from manille.service.openapi.sample import played_game
-from manille.service.openapi.schemas import FIELDS
 from tests.harness import run_manille
 from tests.service.openapi.schemas import (
     DOCUMENT,
@@ -65,8 +65,8 @@ def test_the_committed_document_is_what_the_code_makes():
 def test_the_server_starts_without_making_it():
     code = "import sys, manille.service.app as a; a.create_app(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "manille.service.openapi" in loaded.split()
-    assert not {"manille.service.openapi.document", "flask"} & set(loaded.split())
+    assert "manille.service.api.openapi" in loaded.split()
+    assert not {"manille.service.api.openapi.document", "flask"} & set(loaded.split())
 
 
 def test_a_new_route_appears_by_itself(monkeypatch):
@@ -97,7 +97,7 @@ def test_an_operation_is_explained_and_its_examples_fit(id):
     answers = [resolved(a) for status, a in described["responses"].items() if status != "4XX"]
     for body in [described.get("requestBody", {}), *answers]:
         for media in body.get("content", {}).values():
-            assert examples_in(media), "add an example to service/openapi/examples.py"
+            assert examples_in(media), "add an example to service/api/openapi/examples.py"
             for example in examples_in(media):
                 assert not mistakes(example, media["schema"])
 
@@ -124,7 +124,7 @@ def test_every_field_and_code_is_explained():
         for field, kind in schema.get("properties", {}).items()
         if not explained(kind) and field not in SCHEMAS["Seat"]["enum"]
     ]
-    assert not unexplained, "describe these in service/openapi/fields.toml"
+    assert not unexplained, "describe these in service/api/openapi/fields.toml"
     assert CODES.keys() == STATUS.keys()
     assert all(f"`{code}`" in DOCUMENT["info"]["description"] for code in STATUS)
 

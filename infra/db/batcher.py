@@ -1,0 +1,79 @@
+"""Group commit: appends that arrive together are written together."""
+
+import asyncio
+
+from manille.infra.db.appends import Append
+from manille.infra.db.database import Database, Unavailable
+
+MAX_BATCH = 512
+
+_Waiting = list[tuple[Append, asyncio.Future[bool]]]
+
+
+class Batcher:
+    """Never waits to fill a batch: one holds whatever came in while the lanes were busy."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiting: _Waiting = []
+        self._lanes: set[asyncio.Task[None]] = set()
+        self._lane_starting = False
+
+    def append(self, append: Append) -> asyncio.Future[bool]:
+        """True once the append is durable. False on a conflict, with nothing written."""
+        loop = asyncio.get_running_loop()
+        future = loop.create_future()
+        self._waiting.append((append, future))
+        if not self._lane_starting and len(self._lanes) < self._database.lanes:
+            self._lane_starting = True
+            self._lanes.add(loop.create_task(self._run_lane()))
+        return future
+
+    async def _run_lane(self) -> None:
+        self._lane_starting = False
+        try:
+            while self._waiting:
+                await self._commit(self._take())
+        finally:
+            self._lanes.discard(asyncio.current_task())
+
+    def _take(self) -> _Waiting:
+        """At most one append for each game, and for each idempotency key."""
+        batch: _Waiting = []
+        later: _Waiting = []
+        games, keys = set(), set()
+        for item in self._waiting:
+            append = item[0]
+            if append.key in games or append.once in keys or len(batch) == MAX_BATCH:
+                later.append(item)
+                continue
+            batch.append(item)
+            games.add(append.key)
+            if append.once is not None:
+                keys.add(append.once)
+        self._waiting = later
+        return batch
+
+    async def _commit(self, batch: _Waiting) -> None:
+        try:
+            moved = await self._database.append([append for append, _ in batch])
+        except Unavailable as error:
+            # Those in the queue would each wait out the same outage.
+            batch, self._waiting = batch + self._waiting, []
+            _fail(batch, error)
+        except Exception as error:
+            if len(batch) == 1:
+                _fail(batch, error)
+            else:  # one game's fault must not fail the others
+                for item in batch:
+                    await self._commit([item])
+        else:
+            for append, future in batch:
+                if not future.done():
+                    future.set_result(append.key in moved)
+
+
+def _fail(batch: _Waiting, error: Exception) -> None:
+    for _, future in batch:
+        if not future.done():
+            future.set_exception(error)

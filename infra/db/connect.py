@@ -1,0 +1,19 @@
+"""Opening the database that a URL names."""
+
+from manille.infra.db.database import Database, Unusable
+from manille.infra.db.postgres.database import open_postgres
+from manille.infra.db.sqlite.database import open_sqlite
+
+SQLITE = "sqlite:///"
+POSTGRES = ("postgresql://", "postgres://")
+
+
+async def open_database(
+    url: str, *, pool_size: int = 10, prepare: bool = True, timeout: float | None = None
+) -> Database:
+    """Connect and migrate, or raise Unusable. `timeout` limits each call, in seconds."""
+    if url.startswith(SQLITE):
+        return await open_sqlite(url.removeprefix(SQLITE), timeout)
+    if url.startswith(POSTGRES):
+        return await open_postgres(url, pool_size, prepare, timeout)
+    raise Unusable("A database URL starts with sqlite:/// or postgresql://")

@@ -1,0 +1,48 @@
+"""What the rest of the code asks of a database. Queries are written once, for both engines.
+
+They use `$1` for arguments. SQLite also gets `= ANY($1)` and `FOR UPDATE [SKIP LOCKED]` translated.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, Protocol
+
+from manille.infra.db.appends import Append
+
+Row = Sequence[Any]
+
+
+class Unavailable(Exception):
+    """The database did not answer. A write that raises this may have been committed."""
+
+
+class Unusable(Exception):
+    """The database cannot serve this installation. The message is one line, with no password."""
+
+
+class Sql(Protocol):
+    async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
+        """Run a statement that only reads."""
+
+    async def write(self, sql: str, *args: object) -> Sequence[Row]:
+        """Run a statement that writes, and give what it is RETURNING."""
+
+    async def append(self, batch: Sequence[Append]) -> set[int]:
+        """Make each append whose head still matches, and give the keys of those games."""
+
+
+class Transaction(Sql, Protocol):
+    async def write_many(self, sql: str, rows: Sequence[Row]) -> None: ...
+
+
+class Database(Sql, Protocol):
+    """Each call commits by itself, outside `transaction`."""
+
+    secret: bytes  # random, and the same on every node of the installation
+    lanes: int  # how many batches of appends are worth having in flight
+    feed_horizon: str  # SQL: true for a row `feed` before which no other can still commit
+
+    def transaction(self) -> AbstractAsyncContextManager[Transaction]:
+        """Commits unless the block raises. Use nothing else of the database inside it."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,191 @@
+"""SQLite, the embedded default.
+
+Statements run on the event loop: they take microseconds, while a thread would wait for the
+interpreter lock at every row. Only the commit, which waits for the disk, goes to a thread.
+"""
+
+import asyncio
+import os
+import re
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
+from functools import cache, lru_cache
+
+import msgspec
+
+from manille.infra.db.appends import EVENTS, FEED, Append, Effect, rows_of
+from manille.infra.db.database import Row, Transaction, Unavailable, Unusable
+from manille.infra.db.schema import migrate
+from manille.infra.stores.idempotency import minute_of
+
+_OUTAGES = ("BUSY", "LOCKED", "IOERR", "FULL", "CANTOPEN", "READONLY", "PROTOCOL", "NOMEM")
+_LONGEST_WAIT = 60
+
+# The parameters are the fields of an Append.
+_MOVE_HEAD = """
+UPDATE games
+SET version = ?4, hash = ?6, turn = ?9, wake_at = min(coalesce(wake_at, ?10), ?10)
+WHERE key = ?1 AND version = ?2 AND hash = ?3
+  AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = ?11)"""
+_USE_KEY = "INSERT INTO idempotency (key, fingerprint, minute, version) VALUES (?, ?, ?, ?)"
+
+# It keeps up with the clock, so that cursors from before a restore are not ahead of new entries.
+_NEXT_FEED_XID = "UPDATE installation SET feed_xid = max(feed_xid + 1, ?)"
+
+
+@lru_cache(maxsize=512)
+def _translate(sql: str) -> str:
+    sql = re.sub(r"= ANY\((\$\d+)\)", r"IN (SELECT value FROM json_each(\1))", sql)
+    sql = re.sub(r"FOR UPDATE( SKIP LOCKED)?", "", sql)  # writers take turns anyway
+    return sql.replace("$", "?")
+
+
+@cache
+def _effect_sql(effect: Effect) -> str:
+    row = ", ".join(f"?{place} AS {name}" for place, name in enumerate(effect.columns, 1))
+    txid = "(SELECT feed_xid FROM installation)"
+    return effect.sql.format(rows=f"(SELECT {row}) AS n", moved="true", txid=txid)
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        # An error from Python itself, such as for text that is not UTF-8, has no name.
+        if getattr(error, "sqlite_errorname", "_").split("_")[1] in _OUTAGES:
+            raise Unavailable(str(error)) from error
+        raise
+
+
+def _run(connection: sqlite3.Connection, sql: str, args: Sequence[object]) -> Sequence[Row]:
+    values = [msgspec.json.encode(a).decode() if isinstance(a, list) else a for a in args]
+    return connection.execute(_translate(sql), values).fetchall()
+
+
+class _Transaction:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
+        return _run(self._connection, sql, args)
+
+    write = fetch
+
+    async def write_many(self, sql: str, rows: Sequence[Row]) -> None:
+        self._connection.executemany(_translate(sql), [tuple(row) for row in rows])
+
+    async def append(self, batch: Sequence[Append]) -> set[int]:
+        execute, for_each = self._connection.execute, self._connection.executemany
+        moved = [a for a in batch if execute(_MOVE_HEAD, msgspec.structs.astuple(a)[:11]).rowcount]
+        for effect, rows in rows_of(moved).items():
+            if effect is FEED:
+                execute(_NEXT_FEED_XID, (time.time_ns() // 1000,))
+            for_each(_effect_sql(effect), rows)
+        events = [(a.key, a.version, a.at, a.hash, a.body, a.sealed) for a in moved]
+        for_each(_effect_sql(EVENTS), events)
+        keyed = [a for a in moved if a.once is not None]
+        for_each(_USE_KEY, [(a.once, a.fingerprint, minute_of(a.at), a.version) for a in keyed])
+        return {append.key for append in moved}
+
+    async def run_script(self, script: str) -> None:
+        # executescript would commit first, and so let go of the lock.
+        statement = ""
+        for line in script.splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self._connection.execute(statement)
+                statement = ""
+
+
+class Sqlite:
+    lanes = 1
+    feed_horizon = "true"
+
+    def __init__(self, path: str, timeout: float | None) -> None:
+        self.secret = b""
+        self._patience = timeout or _LONGEST_WAIT
+        self._writer = sqlite3.connect(path, 0, isolation_level=None, check_same_thread=False)
+        self._reader = sqlite3.connect(path, 1, isolation_level=None)
+        self._turn = asyncio.Lock()
+        self._committer = ThreadPoolExecutor(1, "sqlite-commit")
+
+    async def prepare(self) -> None:
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+            await self._when_free(f"PRAGMA {pragma}", _LONGEST_WAIT)
+        # Erased names and revoked tokens must not linger in free pages.
+        self._writer.execute("PRAGMA secure_delete = FAST")
+        self._writer.execute("PRAGMA cache_size = -32000")
+        patience, self._patience = self._patience, _LONGEST_WAIT
+        async with self.transaction() as tx:
+            self.secret = await migrate(tx, "sqlite", _Transaction(self._writer).run_script)
+        self._patience = patience
+
+    async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
+        with _outages():
+            return _run(self._reader, sql, args)
+
+    async def write(self, sql: str, *args: object) -> Sequence[Row]:
+        async with self.transaction() as tx:
+            return await tx.write(sql, *args)
+
+    async def append(self, batch: Sequence[Append]) -> set[int]:
+        async with self.transaction() as tx:
+            return await tx.append(batch)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Transaction]:
+        give_up = time.monotonic() + self._patience
+        async with self._turn:
+            with _outages():
+                await self._when_free("BEGIN IMMEDIATE", give_up - time.monotonic())
+                try:
+                    yield _Transaction(self._writer)
+                    await self._off_the_loop(self._writer.commit)
+                finally:
+                    self._writer.rollback()
+
+    async def close(self) -> None:
+        async with self._turn:
+            self._committer.shutdown()
+            self._reader.close()
+            self._writer.close()
+
+    async def _when_free(self, sql: str, patience: float) -> None:
+        """Run a statement that another process's lock may hold up, without holding up the loop."""
+        give_up = time.monotonic() + patience
+        while True:
+            try:
+                self._writer.execute(sql).fetchall()
+                return
+            except sqlite3.OperationalError as error:
+                if "BUSY" not in error.sqlite_errorname or time.monotonic() > give_up:
+                    raise
+            await asyncio.sleep(0.001)
+
+    async def _off_the_loop(self, commit: Callable[[], None]) -> None:
+        done = self._committer.submit(commit)
+        try:
+            await asyncio.wrap_future(done)
+        finally:
+            if not done.done():  # cancelled: the connection is not ours until the thread is done
+                done.exception()
+
+
+async def open_sqlite(path: str, timeout: float | None) -> Sqlite:
+    if not path or path.startswith((":memory:", "file:")):
+        raise Unusable("The SQLite database needs a file, or no move would be durable")
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise Unusable(f"Manille needs SQLite 3.35 or later, not {sqlite3.sqlite_version}")
+    try:
+        if not os.path.exists(path):  # it will hold every hand: keep it to its owner
+            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        database = Sqlite(path, timeout)
+        await database.prepare()
+    except (OSError, sqlite3.Error, Unavailable) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise Unusable(f"Cannot use the SQLite database {path}: {reason}") from None
+    return database

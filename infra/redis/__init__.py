@@ -1,0 +1,1 @@
+"""Redis: a cache and wake-ups, which play can do without."""

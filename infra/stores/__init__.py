@@ -1,0 +1,1 @@
+"""All the SQL, a module for each subject."""

@@ -1,0 +1,47 @@
+"""Apps and their API keys."""
+
+from collections.abc import Sequence
+
+from manille.infra.db.database import Row, Sql, Transaction
+from manille.infra.stores.players import note_change
+
+
+async def ensure_app(tx: Transaction, name: str, new_id: str, now: int) -> str:
+    """The id of the app with this name, which is made if it is new."""
+    await tx.write("INSERT INTO apps VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", new_id, name, now)
+    [(app_id,)] = await tx.fetch("SELECT id FROM apps WHERE name = $1", name)
+    return str(app_id)
+
+
+async def insert_key(sql: Sql, key_id: str, app_id: str, hash: bytes, now: int) -> None:
+    await sql.write("INSERT INTO api_keys VALUES ($1, $2, $3, $4, NULL)", key_id, app_id, hash, now)
+
+
+async def find_key(sql: Sql, hash: bytes) -> Row | None:
+    """The key's id and its app."""
+    rows = await sql.fetch(
+        "SELECT id, app_id FROM api_keys WHERE hash = $1 AND revoked_at IS NULL", hash
+    )
+    return rows[0] if rows else None
+
+
+async def list_keys(sql: Sql) -> Sequence[Row]:
+    """Rows of key id, app name, app id, creation time and revocation time."""
+    return await sql.fetch(
+        """SELECT k.id, a.name, a.id, k.created_at, k.revoked_at
+           FROM api_keys k JOIN apps a ON a.id = k.app_id ORDER BY a.name, k.created_at"""
+    )
+
+
+async def revoke_key(tx: Transaction, key_id: str, now: int) -> None:
+    [(app_id,)] = await tx.write(
+        "UPDATE api_keys SET revoked_at = coalesce(revoked_at, $1) WHERE id = $2 RETURNING app_id",
+        now,
+        key_id,
+    )
+    await note_change(tx, app_id)
+
+
+async def lock_app(tx: Transaction, app: str) -> None:
+    """Until the commit, so that what is counted against a cap stays true."""
+    await tx.fetch("SELECT id FROM apps WHERE id = $1 FOR UPDATE", app)

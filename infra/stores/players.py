@@ -1,0 +1,147 @@
+"""Players and their tokens."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from manille.infra.db.database import Row, Sql, Transaction
+
+_COLUMNS = "id, app_id, external_id, name, created_at"
+KEPT_CHANGES = 10_000
+
+
+class StoredPlayer(Struct, frozen=True, gc=False):
+    id: str
+    app: str | None
+    external_id: str | None
+    name: str | None  # None once erased
+    created_at: int
+
+
+async def insert_player(sql: Sql, player: StoredPlayer) -> bool:
+    """False if the app already has a player with that outside id."""
+    rows = await sql.write(
+        f"""INSERT INTO players ({_COLUMNS}) VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT DO NOTHING RETURNING id""",
+        player.id,
+        player.app,
+        player.external_id,
+        player.name,
+        player.created_at,
+    )
+    return bool(rows)
+
+
+async def read_players(sql: Sql, ids: list[str]) -> list[StoredPlayer]:
+    rows = await sql.fetch(f"SELECT {_COLUMNS} FROM players WHERE id = ANY($1)", ids)
+    return [StoredPlayer(*row) for row in rows]
+
+
+async def lock_player(tx: Transaction, player_id: str) -> bool:
+    """Keep a player from being erased until the commit. False if they already are."""
+    rows = await tx.fetch(
+        "SELECT id FROM players WHERE id = $1 AND name IS NOT NULL FOR UPDATE", player_id
+    )
+    return bool(rows)
+
+
+async def find_external(sql: Sql, app: str, external_id: str) -> list[StoredPlayer]:
+    rows = await sql.fetch(
+        f"SELECT {_COLUMNS} FROM players WHERE app_id = $1 AND external_id = $2", app, external_id
+    )
+    return [StoredPlayer(*row) for row in rows]
+
+
+async def list_players(
+    sql: Sql, app: str, before: tuple[int, str], limit: int
+) -> list[StoredPlayer]:
+    rows = await sql.fetch(
+        f"""SELECT {_COLUMNS} FROM players
+            WHERE app_id = $1 AND (created_at, id) < ($2, $3) AND name IS NOT NULL
+            ORDER BY created_at DESC, id DESC LIMIT $4""",
+        app,
+        *before,
+        limit,
+    )
+    return [StoredPlayer(*row) for row in rows]
+
+
+async def rename(tx: Transaction, player_id: str, name: str) -> None:
+    await tx.write(
+        "UPDATE players SET name = $1 WHERE id = $2 AND name IS NOT NULL", name, player_id
+    )
+    await note_change(tx, player_id)
+
+
+async def erase(tx: Transaction, player_id: str, now: int) -> None:
+    await tx.write(
+        "UPDATE players SET name = NULL, external_id = NULL, leaving_since = $1 WHERE id = $2",
+        now,
+        player_id,
+    )
+    await tx.write("DELETE FROM tokens WHERE player_id = $1", player_id)
+    await tx.write("DELETE FROM tickets WHERE player_id = $1", player_id)
+    await tx.write("DELETE FROM guests WHERE typed_by = $1", player_id)
+    await note_change(tx, player_id)
+
+
+async def read_leaving(sql: Sql, before: int) -> list[str]:
+    rows = await sql.fetch("SELECT id FROM players WHERE leaving_since < $1 LIMIT 100", before)
+    return [player_id for (player_id,) in rows]
+
+
+async def mark_gone(sql: Sql, player_id: str) -> None:
+    await sql.write("UPDATE players SET leaving_since = NULL WHERE id = $1", player_id)
+
+
+async def insert_token(sql: Sql, token_id: str, player_id: str, hash: bytes, now: int) -> None:
+    await sql.write("INSERT INTO tokens VALUES ($1, $2, $3, $4)", token_id, player_id, hash, now)
+
+
+async def find_token(sql: Sql, hash: bytes) -> Row | None:
+    """The token's id, its player and their app."""
+    rows = await sql.fetch(
+        """SELECT t.id, p.id, p.app_id FROM tokens t JOIN players p ON p.id = t.player_id
+           WHERE t.hash = $1 AND p.name IS NOT NULL""",
+        hash,
+    )
+    return rows[0] if rows else None
+
+
+async def list_tokens(sql: Sql, player_id: str) -> Sequence[Row]:
+    """Rows of id and creation time, newest first."""
+    return await sql.fetch(
+        "SELECT id, created_at FROM tokens WHERE player_id = $1 ORDER BY 2 DESC, 1", player_id
+    )
+
+
+async def delete_tokens(tx: Transaction, player_id: str, token_ids: list[str]) -> bool:
+    rows = await tx.write(
+        "DELETE FROM tokens WHERE player_id = $1 AND id = ANY($2) RETURNING id",
+        player_id,
+        token_ids,
+    )
+    if rows:
+        await note_change(tx, player_id)
+    return bool(rows)
+
+
+async def note_change(tx: Transaction, subject: str) -> None:
+    """Tell every node to forget what it knows of a player or an app.
+
+    The clock's row lock makes ticks commit in order, so a node that polls misses none.
+    """
+    [(tick,)] = await tx.write("UPDATE identity_clock SET tick = tick + 1 RETURNING tick")
+    await tx.write("INSERT INTO identity_changes VALUES ($1, $2)", tick, subject)
+    await tx.write("DELETE FROM identity_changes WHERE tick <= $1", tick - KEPT_CHANGES)
+
+
+async def read_changes(sql: Sql, after: int) -> tuple[int, set[str] | None]:
+    """The clock, and who changed since `after`: None where that is no longer known."""
+    [(tick,)] = await sql.fetch("SELECT tick FROM identity_clock")
+    if tick == after:
+        return tick, set()
+    rows = await sql.fetch(
+        "SELECT subject FROM identity_changes WHERE tick > $1 AND tick <= $2", after, tick
+    )
+    return tick, {subject for (subject,) in rows} if len(rows) == tick - after else None

@@ -1,0 +1,135 @@
+"""Every row of a game as it is stored, for the commands that go through a whole database."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from msgspec import Struct
+
+from manille.domain.record import Signature
+from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Effect, Rows
+from manille.infra.db.database import Database, Row, Sql, Transaction
+
+PROJECTIONS: dict[Effect, str] = {
+    LISTINGS: "listings",
+    PARTICIPANTS: "participants",
+    DEAL_RESULTS: "deal_results",
+}
+# Each of these shows that a game once existed.
+WITNESSES = ("events", "signatures", "guests", *PROJECTIONS.values(), "feed")
+
+_PAGE = 500
+
+
+class Head(Struct, frozen=True):
+    id: str
+    version: int
+    hash: bytes
+    turn: str | None
+
+
+class StoredGame(Struct, frozen=True):
+    """Nothing here has been checked: on SQLite an edited row may even hold another type."""
+
+    key: int
+    head: Head
+    events: Sequence[Row]
+    signature: Signature | None
+    projected: Rows
+
+
+async def count_games(sql: Sql) -> int:
+    [(count,)] = await sql.fetch("SELECT count(*) FROM games")
+    return int(count)
+
+
+async def game_keys(sql: Sql) -> AsyncIterator[int]:
+    """A page at a time, so that neither memory nor an open transaction grows with the database."""
+    rows = await sql.fetch("SELECT key FROM games ORDER BY key LIMIT $1", _PAGE)
+    while rows:
+        for (key,) in rows:
+            yield key
+        rows = await sql.fetch(
+            "SELECT key FROM games WHERE key > $1 ORDER BY key LIMIT $2", rows[-1][0], _PAGE
+        )
+
+
+async def read_head(sql: Sql, key: int, *, lock: bool = False) -> Head | None:
+    rows = await sql.fetch(
+        "SELECT id, version, hash, turn FROM games WHERE key = $1" + " FOR UPDATE" * lock, key
+    )
+    return Head(*rows[0]) if rows else None
+
+
+async def read_game(database: Database, key: int) -> StoredGame | None:
+    """A game at one moment. Only one that moves while it is read is held still, and read again."""
+    game = await _read_rows(database, key, await read_head(database, key))
+    if game is None or game.head == await read_head(database, key):
+        return game
+    async with database.transaction() as tx:
+        return await hold_game(tx, key)
+
+
+async def hold_game(tx: Transaction, key: int) -> StoredGame | None:
+    """A game that cannot move until the transaction ends."""
+    return await _read_rows(tx, key, await read_head(tx, key, lock=True))
+
+
+async def _read_rows(sql: Sql, key: int, head: Head | None) -> StoredGame | None:
+    if head is None:
+        return None
+    events = await sql.fetch(
+        "SELECT version, at, hash, body, sealed FROM events WHERE game_key = $1 ORDER BY version",
+        key,
+    )
+    signed = await sql.fetch("SELECT public_key, value FROM signatures WHERE game_key = $1", key)
+    signature = Signature(*map(str, signed[0])) if signed else None
+    projected = Rows()
+    for effect, table in PROJECTIONS.items():
+        columns = ", ".join(effect.columns)
+        rows = await sql.fetch(f"SELECT {columns} FROM {table} WHERE game_key = $1", key)
+        projected[effect] = [tuple(row) for row in rows]
+    return StoredGame(key, head, events, signature, projected)
+
+
+async def replace_projections(tx: Transaction, key: int, rows: Rows, turn: str | None) -> None:
+    await tx.write("UPDATE games SET turn = $1 WHERE key = $2", turn, key)
+    for effect, table in PROJECTIONS.items():
+        await tx.write(f"DELETE FROM {table} WHERE game_key = $1", key)
+        columns = ", ".join(effect.columns)
+        places = ", ".join(f"${place}" for place in range(1, len(effect.columns) + 1))
+        await tx.write_many(f"INSERT INTO {table} ({columns}) VALUES ({places})", rows[effect])
+
+
+async def keys_without_head(sql: Sql, table: str) -> list[int]:
+    """A head is written with a game's first rows and is never deleted, so there should be none."""
+    rows = await sql.fetch(
+        f"""SELECT game_key FROM (SELECT DISTINCT game_key FROM {table}) AS seen
+            WHERE NOT EXISTS (SELECT 1 FROM games g WHERE g.key = seen.game_key)"""
+    )
+    return [key for (key,) in rows]
+
+
+async def fed_past_head(sql: Sql) -> dict[int, int]:
+    """By game key, the last version in the feed, where the game's head is before it."""
+    rows = await sql.fetch(
+        """SELECT fed.game_key, fed.version
+           FROM (SELECT game_key, max(version) AS version FROM feed GROUP BY game_key) AS fed
+           JOIN games g ON g.key = fed.game_key WHERE fed.version > g.version"""
+    )
+    return {key: version for key, version in rows}
+
+
+async def has_rows(sql: Sql, table: str, key: int) -> bool:
+    return bool(await sql.fetch(f"SELECT 1 FROM {table} WHERE game_key = $1 LIMIT 1", key))
+
+
+async def delete_headless(sql: Sql, table: str, key: int) -> None:
+    await sql.write(
+        f"""DELETE FROM {table}
+            WHERE game_key = $1 AND NOT EXISTS (SELECT 1 FROM games WHERE key = $1)""",
+        key,
+    )
+
+
+async def read_summary(sql: Sql, key: int) -> str | None:
+    rows = await sql.fetch("SELECT summary FROM listings WHERE game_key = $1", key)
+    return rows[0][0] if rows else None

@@ -1,0 +1,94 @@
+"""The quick-match queue. A player has at most one ticket."""
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from manille.domain.seats import SEATS, Seat
+from manille.infra.db.database import Sql, Transaction
+
+_COLUMNS = "id, player_id, pool, partner, bots_at, created_at, game_id, seat"
+
+
+class StoredTicket(Struct, frozen=True):
+    id: str
+    player: str
+    pool: str
+    partner: str | None
+    bots_at: int | None
+    created_at: int
+    game_id: str | None = None
+    seat: Seat | None = None
+
+
+async def ticket_of(sql: Sql, player: str) -> StoredTicket | None:
+    rows = await sql.fetch(f"SELECT {_COLUMNS} FROM tickets WHERE player_id = $1", player)
+    return StoredTicket(*rows[0]) if rows else None
+
+
+async def lock_ticket_of(tx: Transaction, player: str) -> StoredTicket | None:
+    await tx.fetch("SELECT id FROM tickets WHERE player_id = $1 FOR UPDATE", player)
+    return await ticket_of(tx, player)
+
+
+async def is_open_table(sql: Sql, game_key: int) -> bool:
+    rows = await sql.fetch(
+        "SELECT 1 FROM participants WHERE game_key = $1 AND standing IN ('invited', 'waiting')",
+        game_key,
+    )
+    return bool(rows)
+
+
+async def replace_ticket(tx: Transaction, ticket: StoredTicket) -> None:
+    await delete_ticket(tx, ticket.player)
+    await tx.write(
+        f"INSERT INTO tickets ({_COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+        *astuple(ticket),
+    )
+
+
+async def delete_ticket(sql: Sql, player: str) -> None:
+    await sql.write("DELETE FROM tickets WHERE player_id = $1", player)
+
+
+async def set_bots_at(sql: Sql, ticket: str, bots_at: int | None) -> None:
+    await sql.write("UPDATE tickets SET bots_at = $1 WHERE id = $2", bots_at, ticket)
+
+
+async def read_matchable(sql: Sql, since: int, now: int, limit: int) -> list[StoredTicket]:
+    """Oldest first. Tickets that cannot make a table yet are left out, so they crowd out none."""
+    rows = await sql.fetch(
+        f"""SELECT {_COLUMNS} FROM (
+                SELECT *, count(*) OVER alike AS players, min(bots_at) OVER alike AS first_bots_at
+                FROM tickets t
+                WHERE game_id IS NULL AND created_at > $1
+                  AND (partner IS NULL OR player_id = (
+                      SELECT o.partner FROM tickets o
+                      WHERE o.player_id = t.partner AND o.pool = t.pool
+                        AND o.game_id IS NULL AND o.created_at > $1))
+                WINDOW alike AS (PARTITION BY pool)) AS ready
+            WHERE players >= {len(SEATS)} OR first_bots_at <= $2
+            ORDER BY created_at LIMIT $3""",
+        since,
+        now,
+        limit,
+    )
+    return [StoredTicket(*row) for row in rows]
+
+
+async def claim(tx: Transaction, game_id: str, seats: dict[Seat, StoredTicket]) -> bool:
+    """Give each ticket its seat. False, with nothing written, if any is gone or being matched."""
+    free = await tx.fetch(
+        "SELECT id FROM tickets WHERE id = ANY($1) AND game_id IS NULL FOR UPDATE SKIP LOCKED",
+        [ticket.id for ticket in seats.values()],
+    )
+    if len(free) < len(seats):
+        return False
+    await tx.write_many(
+        "UPDATE tickets SET game_id = $1, seat = $2 WHERE id = $3",
+        [(game_id, seat, ticket.id) for seat, ticket in seats.items()],
+    )
+    return True
+
+
+async def purge(sql: Sql, before: int) -> None:
+    await sql.write("DELETE FROM tickets WHERE created_at < $1", before)

@@ -1,0 +1,166 @@
+"""An app's webhooks, and their deliveries. A delivery's row is written with its event."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from manille.infra.db.database import Database, Row, Sql, Transaction
+
+DeliveryStatus = Literal["pending", "delivered", "failed"]
+
+_WEBHOOK = "id, app_id, url, types, active, created_at"
+_DELIVERY = "notice_id, payload, created_at, status, attempts, next_at, last_result"
+# Spelled out, so that the planner can take the partial indexes.
+_HAVING_STATUS = {
+    None: "true",
+    "pending": "status = 'pending'",
+    "delivered": "status = 'delivered'",
+    "failed": "status = 'failed'",
+}
+
+
+class StoredWebhook(NamedTuple):
+    id: str
+    app: str
+    url: str
+    types: str
+    active: bool
+    created_at: int
+
+
+class StoredDelivery(NamedTuple):
+    id: str
+    payload: str
+    created_at: int
+    status: DeliveryStatus
+    attempts: int
+    next_at: int | None  # while it is being sent, the end of the sender's claim
+    last_result: str | None
+
+
+class Attempt(NamedTuple):
+    status: DeliveryStatus
+    next_at: int | None
+    result: str
+    webhook: str
+    delivery: str
+    claimed_until: int | None
+
+
+async def insert_webhook(sql: Sql, webhook: StoredWebhook) -> None:
+    await sql.write(f"INSERT INTO webhooks ({_WEBHOOK}) VALUES ($1, $2, $3, $4, $5, $6)", *webhook)
+
+
+async def webhooks_of(sql: Sql, app: str) -> list[StoredWebhook]:
+    """Newest first."""
+    rows = await sql.fetch(
+        f"""SELECT {_WEBHOOK} FROM webhooks WHERE app_id = $1 AND deleted_at IS NULL
+            ORDER BY created_at DESC, id""",
+        app,
+    )
+    return [StoredWebhook(*row) for row in rows]
+
+
+async def set_active(sql: Sql, webhook: str, active: bool) -> None:
+    await sql.write(
+        "UPDATE webhooks SET active = $1 WHERE id = $2 AND deleted_at IS NULL", active, webhook
+    )
+
+
+async def delete_webhook(sql: Sql, webhook: str, now: int) -> None:
+    await sql.write(
+        "UPDATE webhooks SET active = false, url = '', deleted_at = $1 WHERE id = $2", now, webhook
+    )
+
+
+async def list_deliveries(
+    sql: Sql, webhook: str, status: DeliveryStatus | None, before: tuple[int, str], limit: int
+) -> list[StoredDelivery]:
+    rows = await sql.fetch(
+        f"""SELECT {_DELIVERY} FROM deliveries
+            WHERE webhook_id = $1 AND (created_at, notice_id) < ($2, $3)
+              AND {_HAVING_STATUS[status]}
+            ORDER BY created_at DESC, notice_id DESC LIMIT $4""",
+        webhook,
+        *before,
+        limit,
+    )
+    return [StoredDelivery(*row) for row in rows]
+
+
+async def send_again(sql: Sql, webhook: str, delivery: str, now: int) -> StoredDelivery | None:
+    rows = await sql.write(
+        f"""UPDATE deliveries SET status = 'pending', attempts = 0, next_at = $1
+            WHERE webhook_id = $2 AND notice_id = $3 RETURNING {_DELIVERY}""",
+        now,
+        webhook,
+        delivery,
+    )
+    return StoredDelivery(*rows[0]) if rows else None
+
+
+async def with_deliveries_due(sql: Sql, now: int) -> list[StoredWebhook]:
+    """One look in the index for each webhook, however long any one's backlog is."""
+    rows = await sql.fetch(
+        f"""SELECT {_WEBHOOK} FROM webhooks w
+            WHERE active AND $1 >= (SELECT min(next_at) FROM deliveries d
+                                    WHERE d.webhook_id = w.id AND next_at IS NOT NULL)
+            ORDER BY id""",
+        now,
+    )
+    return [StoredWebhook(*row) for row in rows]
+
+
+async def claim(
+    tx: Transaction, webhook: str, now: int, until: int, limit: int
+) -> list[StoredDelivery]:
+    """Deliveries to send. If the sender dies, they are due again at `until`."""
+    rows = await tx.fetch(
+        f"""SELECT {_DELIVERY} FROM deliveries WHERE webhook_id = $1 AND next_at <= $2
+            ORDER BY next_at LIMIT $3 FOR UPDATE SKIP LOCKED""",
+        webhook,
+        now,
+        limit,
+    )
+    due = [StoredDelivery(*row) for row in rows]
+    await tx.write_many(
+        """UPDATE deliveries SET next_at = $1, attempts = attempts + 1
+           WHERE webhook_id = $2 AND notice_id = $3""",
+        [(until, webhook, delivery.id) for delivery in due],
+    )
+    return [delivery._replace(next_at=until, attempts=delivery.attempts + 1) for delivery in due]
+
+
+async def settle(tx: Transaction, attempts: Sequence[Attempt]) -> None:
+    """A delivery that has since been resent, or claimed by another sender, is left alone."""
+    await tx.write_many(
+        """UPDATE deliveries SET status = $1, next_at = $2, last_result = $3
+           WHERE webhook_id = $4 AND notice_id = $5 AND coalesce(next_at, 0) = $6""",
+        attempts,
+    )
+
+
+async def every_webhook(sql: Sql) -> Sequence[Row]:
+    """Rows of id and time of deletion."""
+    return await sql.fetch("SELECT id, deleted_at FROM webhooks ORDER BY id")
+
+
+async def purge_deliveries(database: Database, webhook: str, before: int, limit: int) -> int:
+    async with database.transaction() as tx:
+        old = await tx.fetch(
+            """SELECT webhook_id, notice_id FROM deliveries
+               WHERE webhook_id = $1 AND created_at < $2
+               ORDER BY created_at LIMIT $3 FOR UPDATE SKIP LOCKED""",
+            webhook,
+            before,
+            limit,
+        )
+        await tx.write_many("DELETE FROM deliveries WHERE webhook_id = $1 AND notice_id = $2", old)
+    return len(old)
+
+
+async def purge_webhook(sql: Sql, webhook: str) -> None:
+    await sql.write(
+        """DELETE FROM webhooks
+           WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE webhook_id = $1)""",
+        webhook,
+    )

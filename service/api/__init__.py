@@ -1,0 +1,1 @@
+"""What all routes share: middleware, guards, problems, idempotency keys and paging."""

@@ -1,0 +1,71 @@
+"""Idempotency keys: a request that succeeded is never carried out twice."""
+
+from collections.abc import Awaitable, Callable
+from hashlib import blake2b
+from typing import NamedTuple
+from zlib import crc32
+
+from msgspec import Struct
+
+from manille.domain.refusal import Refusal
+from manille.infra.db.database import Database, Sql, Transaction
+from manille.infra.stores import idempotency
+from manille.service.api.caller import Caller
+from manille.service.runtime.clock import now_ms
+
+MAX_KEY_LENGTH = 255
+_SHELVES, _ON_A_SHELF = 2**20, 2**44
+
+
+class IdempotencyKey(Struct, frozen=True, gc=False):
+    """A key within its caller's scope, and the request that it came with, as 64 bits each."""
+
+    key: int
+    fingerprint: int
+
+
+class Outcome(NamedTuple):
+    """Enough to draw the first answer again. It holds no name and no token."""
+
+    answer: str
+    version: int = 0
+
+
+def key_for_request(secret: bytes, caller: Caller, key: bytes, request: bytes) -> IdempotencyKey:
+    if not 0 < len(key) <= MAX_KEY_LENGTH:
+        raise Refusal("invalid_request", f"Idempotency-Key has 1 to {MAX_KEY_LENGTH} characters")
+    scope = f"{caller.app} {caller.player}".encode()
+    digest = blake2b(b"%b\n%b\n" % (scope, key), key=secret, digest_size=8)
+    scoped = int.from_bytes(digest.digest(), signed=True)
+    if caller.player:
+        # A player's keys lie together, or each move would dirty another page of a large index.
+        shelf = crc32(scope) % _SHELVES - _SHELVES // 2
+        scoped = shelf * _ON_A_SHELF + scoped % _ON_A_SHELF
+    digest.update(request)
+    return IdempotencyKey(scoped, int.from_bytes(digest.digest(), signed=True))
+
+
+async def first_outcome(sql: Sql, once: IdempotencyKey | None) -> Outcome | None:
+    """What this request did before, if it is a repeat."""
+    if once is None or (row := await idempotency.find(sql, once.key)) is None:
+        return None
+    fingerprint, version, answer = row
+    if fingerprint != once.fingerprint:
+        raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request")
+    return Outcome(answer or "", version)
+
+
+async def run_once(
+    database: Database,
+    once: IdempotencyKey | None,
+    work: Callable[[Transaction], Awaitable[Outcome]],
+) -> Outcome:
+    """Do `work` and keep the key in one transaction, or give the outcome of the first time."""
+    async with database.transaction() as tx:
+        while once and not await idempotency.claim(tx, once.key, once.fingerprint, now_ms()):
+            if first := await first_outcome(tx, once):
+                return first
+        outcome = await work(tx)
+        if once:
+            await idempotency.settle(tx, once.key, outcome.version, outcome.answer)
+        return outcome

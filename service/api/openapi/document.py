@@ -1,0 +1,209 @@
+"""The OpenAPI document, made from the operations that the server really serves."""
+
+import inspect
+import json
+from http import HTTPStatus
+from importlib.metadata import version
+from importlib.resources import files
+from types import NoneType
+
+from manille.domain.refusal import Refusal
+from manille.domain.times import format_time
+from manille.domain.view import View
+from manille.service.api.openapi import headers
+from manille.service.api.openapi.errors import Errors, table_of_codes
+from manille.service.api.openapi.examples import Example, as_json, examples_of, path_examples
+from manille.service.api.openapi.sample import START, played_game
+from manille.service.api.openapi.schemas import FIELDS, Json, Schemas, ref, unwrapped
+from manille.service.api.openapi.webhooks import webhooks
+from manille.service.history.schemas import Entry
+from manille.service.http.operation import Operation, Who
+from manille.service.http.parsing import parse_body
+from manille.service.http.replies import view_reply
+from manille.service.routes import MODULES, OPERATIONS
+
+_SECURITY_SCHEMES = {
+    "player_token": {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "A player's token, from `POST /v1/players`.",
+    },
+    "api_key": {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "An app's key, which the operator makes with `manille keys create`. "
+        "Keep it on your backend. Add `Manille-Player` to act as one of the app's players.",
+    },
+}
+_EITHER: list[Json] = [{"player_token": []}, {"api_key": []}]
+# `anyone` is the document's default: on an operation, generators would demand credentials for it.
+_ANYONE: list[Json] = [{}, *_EITHER]
+_SECURITY: dict[Who, list[Json]] = {
+    "known": _EITHER,
+    "player": _EITHER,
+    "app": [{"api_key": []}],
+    "probe": [],
+}
+_CALLERS: dict[Who, str] = {
+    "anyone": "optional",
+    "known": "a player's token or an API key",
+    "player": "a player's token, or an API key with `Manille-Player`",
+    "app": "an API key, without `Manille-Player`",
+    "probe": "none",
+}
+
+
+def render() -> bytes:
+    return (json.dumps(build(), indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def build() -> Json:
+    game = played_game()
+    examples, writer = examples_of(game), _Writer(path_examples(game))
+    paths: dict[str, Json] = {}
+    for operation in OPERATIONS:
+        described = writer.operation(operation, examples.get(operation.id, Example()))
+        paths.setdefault(operation.path, {})[operation.method.lower()] = described
+    notices = webhooks(writer.schemas, game)
+    etag = dict(view_reply(examples["get_game"].answer, None).headers)[b"etag"].decode()
+    introduction = files(__package__).joinpath("introduction.md").read_text(encoding="utf-8")
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Manille",
+            "version": version("manille"),
+            "summary": "Play Manille, the Flemish card game.",
+            "description": unwrapped(introduction).replace("{codes}", table_of_codes()),
+            "license": {"name": "MIT", "identifier": "MIT"},
+        },
+        "servers": [{"url": "/", "description": "The server that gave you this document."}],
+        "security": _ANYONE,
+        "tags": [{"name": _tag(m.__name__), "description": inspect.getdoc(m)} for m in MODULES],
+        "paths": paths,
+        "webhooks": notices,
+        "components": {
+            "securitySchemes": _SECURITY_SCHEMES,
+            "parameters": headers.request_headers(),
+            "headers": headers.answer_headers(etag, format_time(START)),
+            "responses": writer.errors.responses,
+            "examples": writer.errors.examples,
+            "schemas": dict(sorted(writer.schemas.components.items())),
+        },
+    }
+
+
+def _tag(module: str) -> str:
+    return module.rpartition(".")[2]
+
+
+def _takes_nothing(operation: Operation) -> bool:
+    try:
+        parse_body(operation, b"")
+    except Refusal:
+        return False
+    return True
+
+
+class _Writer:
+    def __init__(self, path_examples: dict[str, object]) -> None:
+        self.schemas = Schemas()
+        self.errors = Errors(self.schemas)
+        self._path_examples = path_examples
+
+    def operation(self, operation: Operation, example: Example) -> Json:
+        summary, _, rest = unwrapped(inspect.getdoc(operation.handler) or "").partition("\n\n")
+        made: Json = {
+            "operationId": operation.id,
+            "tags": [_tag(operation.handler.__module__)],
+            "summary": summary.removesuffix("."),
+            "description": f"{rest or summary}\n\nCredentials: {_CALLERS[operation.who]}.",
+        }
+        if operation.who in _SECURITY:
+            made["security"] = _SECURITY[operation.who]
+        if parameters := self._parameters(operation) + headers.read_by(operation):
+            made["parameters"] = parameters
+        if operation.body:
+            made["requestBody"] = self._request(operation, example)
+        made["responses"] = self._answers(operation, example) | self.errors.of(operation)
+        return made
+
+    def _parameters(self, operation: Operation) -> list[Json]:
+        found = []
+        for name, kind in operation.path_types.items():
+            schema = self.schemas.of(kind, "request", name.title())
+            schema["description"] = FIELDS["path"].get(name, schema.get("description"))
+            found.append(self._parameter(name, "path", schema, required=True))
+        for name, schema, required in (
+            self.schemas.query(operation.query) if operation.query else ()
+        ):
+            found.append(self._parameter(name, "query", schema, required))
+        return found
+
+    def _parameter(self, name: str, place: str, schema: Json, required: bool) -> Json:
+        made: Json = {"name": name, "in": place, "required": required}
+        if description := schema.pop("description", None):
+            made["description"] = description
+        if required and name in self._path_examples:
+            made["example"] = self._path_examples[name]
+        return made | {"schema": schema}
+
+    def _request(self, operation: Operation, example: Example) -> Json:
+        media: Json
+        if operation.body is bytes:
+            kind, told = "application/octet-stream", "The text file, as it was saved."
+            media = {"schema": {"type": "string", "format": "binary"}}
+        else:
+            kind, told = "application/json", "Unknown fields are refused."
+            media = {"schema": self.schemas.of(operation.body, "request")}
+        if example.requests:
+            media["examples"] = {
+                "_".join(summary.lower().replace(",", "").replace("é", "e").split()): {
+                    "summary": summary,
+                    "value": as_json(value),
+                }
+                for summary, value in example.requests.items()
+            }
+        told += f" At most {operation.max_body // 1024} KB."
+        may_be_empty = kind == "application/json" and _takes_nothing(operation)
+        return {"required": not may_be_empty, "description": told, "content": {kind: media}}
+
+    def _answers(self, operation: Operation, example: Example) -> Json:
+        written = headers.written_by(operation)
+        answer: Json = {"description": HTTPStatus(operation.status).phrase, "headers": written}
+        if operation.answer not in (None, NoneType):
+            media: Json = {"schema": {"type": "string"}}
+            if operation.media_type == "application/json":
+                media["schema"] = self.schemas.of(operation.answer, "answer")
+                answer["description"] = unwrapped(inspect.getdoc(operation.answer) or "")
+            elif operation.media_type == "text/event-stream":
+                media["schema"] = self._stream()
+                answer["description"] = FIELDS["stream"]["frames"].strip()
+            if example.answer is not None:
+                media["example"] = as_json(example.answer)
+            answer["content"] = {operation.media_type: media}
+        answers = {str(operation.status): answer}
+        if headers.is_conditional(operation):
+            answers["304"] = {"description": "Your view is still right.", "headers": written}
+        return answers
+
+    def _stream(self) -> Json:
+        """OpenAPI 3.1 has no word for a stream: some tools check all its text, some each frame."""
+        for name, kind in (("entry", Entry), ("view", View)):
+            fields: Json = {
+                "event": {"type": "string", "const": name},
+                "data": {
+                    "type": "string",
+                    "description": "One line of JSON.",
+                    "contentMediaType": "application/json",
+                    "contentSchema": self.schemas.of(kind, "answer"),
+                },
+            }
+            if kind is Entry:
+                fields["id"] = {"type": "string", "description": "The entry's version."}
+            self.schemas.components[f"{name.title()}Frame"] = {
+                "type": "object",
+                "description": f"A server-sent event that carries one {name}.",
+                "properties": fields,
+                "required": list(fields),
+            }
+        return {"anyOf": [ref("EntryFrame"), ref("ViewFrame"), {"type": "string"}]}

@@ -1,0 +1,105 @@
+"""The notices that the server posts to an app's webhooks."""
+
+from typing import NamedTuple, get_args
+
+import msgspec
+
+from manille.infra.db.appends import NOTICES
+from manille.service.api.openapi.sample import SampleGame
+from manille.service.api.openapi.schemas import Json, Schemas, ref, tag_field
+from manille.service.apps.notices import Notice, NoticeType, rows_for_app
+
+
+class _Kind(NamedTuple):
+    """`always` and `at_times` are the fields of its data, beyond those of every notice."""
+
+    description: str
+    always: tuple[str, ...] = ()
+    at_times: tuple[str, ...] = ()
+
+
+_KINDS: dict[NoticeType, _Kind] = {
+    "game.your_turn": _Kind(
+        "A player is to move.", ("player", "seat", "deal"), ("external_id", "deadline")
+    ),
+    "game.started": _Kind("The last seat was taken, and the first cards are dealt."),
+    "game.deal_scored": _Kind("A deal was counted.", ("deal", "awarded")),
+    "game.ended": _Kind("The game is over. A draw has no `winner`.", ("reason",), ("winner",)),
+}
+
+_DESCRIPTION = """\
+The server posts this to each webhook that an app has registered, for the app's own games. \
+A notice holds no card and no name.
+
+Deliveries follow [Standard Webhooks](https://www.standardwebhooks.com). Check the signature with \
+one of its libraries and the webhook's secret, over the raw body.
+
+A notice can come twice, late or out of order. Drop a `webhook-id` that you have seen, order a \
+game's notices by `data.version`, and answer 2xx to a `type` that you do not know.
+"""
+
+_HEADERS = {
+    "webhook-id": "The same for every attempt at one notice.",
+    "webhook-timestamp": "When this attempt was made, in seconds since 1970.",
+    "webhook-signature": "`v1,` and the HMAC-SHA-256 of `id.timestamp.body`, in base64.",
+}
+
+
+def webhooks(schemas: Schemas, game: SampleGame) -> Json:
+    examples = {kind: {"summary": kind, "value": body} for kind, body in notices_of(game).items()}
+    receive = {
+        "operationId": "receive_notice",
+        "tags": ["apps"],
+        "summary": "Hear that a game needs a player, or has moved on",
+        "description": _DESCRIPTION,
+        "security": [],
+        "parameters": [
+            {"name": name, "in": "header", "required": True, "description": text}
+            | {"schema": {"type": "string"}}
+            for name, text in _HEADERS.items()
+        ],
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": _notice(schemas), "examples": examples}},
+        },
+        "responses": {
+            "2XX": {"description": "You have it."},
+            "410": {"description": "Switches the webhook off, until a delivery is resent."},
+            "default": {"description": "The server tries again later. It follows no redirect."},
+        },
+    }
+    return {"notice": {"post": receive}}
+
+
+def notices_of(game: SampleGame) -> dict[str, Json]:
+    """The first notice of each type."""
+    found: dict[str, Json] = {}
+    for after, events in game.appends:
+        for row in rows_for_app(0, after, events)[NOTICES]:
+            body = msgspec.json.decode(next(c for c in map(str, row) if c.startswith("{")))
+            found.setdefault(body["type"], body)
+    return {kind: found[kind] for kind in get_args(NoticeType)}
+
+
+def _notice(schemas: Schemas) -> Json:
+    """The server builds every notice from one type. A receiver is better off with one for each."""
+    schemas.of(Notice, "answer")
+    notice, data = schemas.components.pop("Notice"), schemas.components.pop("NoticeData")
+    names = {}
+    for tag in get_args(NoticeType):
+        kind = _KINDS[tag]
+        stem = tag.title().replace("_", "").replace(".", "")
+        names[tag] = f"{stem}Notice"
+        required = [*data["required"], *kind.always]
+        schemas.components[f"{stem}Data"] = {
+            "type": "object",
+            "description": "The game as it stood.",
+            "properties": {f: data["properties"][f] for f in (*required, *kind.at_times)},
+            "required": required,
+        }
+        fields = notice["properties"] | {"type": tag_field(tag), "data": ref(f"{stem}Data")}
+        schemas.components[names[tag]] = notice | {
+            "description": kind.description,
+            "properties": fields,
+        }
+    return schemas.open_union("Notice", notice["description"], names)

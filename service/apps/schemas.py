@@ -1,0 +1,93 @@
+"""What the webhook routes take and give."""
+
+from typing import Annotated, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from manille.domain.times import format_time
+from manille.infra.outbound.addresses import host_of
+from manille.infra.stores.webhooks import DeliveryStatus, StoredDelivery, StoredWebhook
+from manille.service.api.paging import Next, PageQuery
+from manille.service.apps.notices import Notice, NoticeType
+
+MAX_URL_LENGTH = 2000
+NOTICE_TYPES: tuple[NoticeType, ...] = get_args(NoticeType)
+
+
+class WebhookRequest(Struct, forbid_unknown_fields=True):
+    """Where to post notices, and which: all, unless `types` names some."""
+
+    url: Annotated[
+        str,
+        Meta(max_length=MAX_URL_LENGTH, description="An http or https URL at a public address."),
+    ]
+    types: Annotated[tuple[NoticeType, ...], Meta(min_length=1, max_length=16)] = NOTICE_TYPES
+
+    def __post_init__(self) -> None:
+        try:
+            host_of(self.url)
+        except ValueError as error:
+            raise ValueError(f"url: {error}") from None
+
+
+class Webhook(Struct):
+    """It stops being `active` when it answers 410, until one of its deliveries is resent."""
+
+    id: str
+    url: str
+    types: list[NoticeType]
+    active: bool
+    created_at: str
+
+
+class NewWebhook(Webhook):
+    """A webhook, with a secret that is shown only now."""
+
+    secret: Annotated[str, Meta(description="Give it to a Standard Webhooks library, as it is.")]
+
+
+class WebhookList(Struct):
+    """An app's webhooks, newest first."""
+
+    webhooks: list[Webhook]
+
+
+class DeliveriesQuery(PageQuery):
+    status: DeliveryStatus | None = None
+
+
+class Delivery(Struct):
+    """A notice on its way. `id` is sent as `webhook-id`. A resend counts `attempts` anew."""
+
+    id: str
+    status: DeliveryStatus
+    attempts: int
+    last_result: str | None
+    next_attempt_at: str | None
+    notice: Notice
+
+
+class DeliveryPage(Struct):
+    """A webhook's deliveries, newest first."""
+
+    deliveries: list[Delivery]
+    next: Next
+
+
+def shown_webhook(stored: StoredWebhook) -> Webhook:
+    types = [kind for kind in NOTICE_TYPES if kind in stored.types.split()]
+    return Webhook(
+        stored.id, stored.url, types, bool(stored.active), format_time(stored.created_at)
+    )
+
+
+def shown_delivery(stored: StoredDelivery) -> Delivery:
+    return Delivery(
+        stored.id,
+        stored.status,
+        stored.attempts,
+        stored.last_result,
+        format_time(stored.next_at) if stored.next_at else None,
+        msgspec.json.decode(stored.payload, type=Notice),
+    )

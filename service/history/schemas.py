@@ -1,0 +1,117 @@
+"""What the routes that look back take and give."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from manille.domain.cards import Trump
+from manille.domain.events import Event
+from manille.domain.game import Status
+from manille.domain.record import Signature
+from manille.service.api.paging import Next, PageQuery
+from manille.service.games.projections import GameSummary
+from manille.service.runtime.ids import Id
+
+
+# The next three describe JSON that is served as it was stored, and are never built.
+class Entry(Struct):
+    """An event with its place in the chain. It never changes, and is the same for every reader."""
+
+    version: int
+    at: str
+    hash: str
+    event: Event
+
+
+class EntryList(Struct):
+    """Entries in order, without gaps."""
+
+    events: list[Entry]
+
+
+class Record(Struct):
+    """A game that has ended, with every `sealed` filled in, and the server's signature."""
+
+    format: Literal["manille-record"]
+    format_version: int
+    game: str
+    entries: list[Entry]
+    signature: Signature
+
+
+class SigningKey(Struct):
+    """An Ed25519 public key. `current` marks the one that the answering node signs with."""
+
+    public_key: str
+    first_used: str
+    current: bool
+
+
+class SigningKeyList(Struct):
+    """Every key that this installation has been given, oldest first."""
+
+    keys: list[SigningKey]
+
+
+class GamesQuery(PageQuery):
+    status: Status | None = None
+    partner: Annotated[Id, Meta(description="Only games with this player as partner.")] | None = (
+        None
+    )
+    opponent: Annotated[Id, Meta(description="Only games against this player.")] | None = None
+    since: Annotated[datetime, Meta(description="Created at or after this time.")] | None = None
+    until: Annotated[datetime, Meta(description="Created before this time.")] | None = None
+
+
+class GamePage(Struct):
+    """Games, newest first."""
+
+    games: list[GameSummary]
+    next: Next
+
+
+class GameList(Struct):
+    """Games that have not ended: your turns first, then invitations, then the rest."""
+
+    games: list[GameSummary]
+
+
+class Tally(Struct):
+    """Some deals. `balance` is what the player's team was awarded in them, less the other's."""
+
+    deals: int = 0
+    won: int = 0
+    lost: int = 0
+    balance: int = 0
+
+
+class TrumpTally(Struct):
+    """The deals in which the player named this trump."""
+
+    trump: Trump
+    tally: Tally
+
+
+class GameTally(Struct):
+    """Finished games."""
+
+    played: int
+    won: int
+    lost: int
+    drawn: int
+
+
+class Statistics(Struct):
+    """A player's finished games. Prepared, typed-in and abandoned ones do not count."""
+
+    games: GameTally
+    deals: Tally
+    as_dealer: Tally
+    points_as_dealer: Annotated[
+        int, Meta(description="What the player's team counted, over all the deals they dealt.")
+    ]
+    trumps: list[TrumpTally]
+    blind_calls: Tally
+    taps: Tally
+    double_taps: Tally

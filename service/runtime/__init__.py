@@ -1,0 +1,1 @@
+"""A node's wiring, settings, background work, metrics and solver processes."""
