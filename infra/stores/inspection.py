@@ -16,10 +16,10 @@ DAMAGE = (sqlite3.DatabaseError, asyncpg.PostgresError)
 _CONNECT_SECONDS = 5
 
 
-def connect_to_file(path: str, patience: float) -> sqlite3.Connection:
+def connect_to_file(path: str, timeout: float) -> sqlite3.Connection:
     """Never creates the file."""
     uri = f"{Path(path).absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(uri, patience, isolation_level=None, uri=True)
+    return sqlite3.connect(uri, timeout=timeout, isolation_level=None, uri=True)
 
 
 async def check_installed(url: str) -> None:

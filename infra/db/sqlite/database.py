@@ -108,8 +108,10 @@ class Sqlite:
     def __init__(self, path: str, timeout: float | None) -> None:
         self.secret = b""
         self._patience = timeout or _LONGEST_WAIT
-        self._writer = sqlite3.connect(path, 0, isolation_level=None, check_same_thread=False)
-        self._reader = sqlite3.connect(path, 1, isolation_level=None)
+        self._writer = sqlite3.connect(
+            path, timeout=0, isolation_level=None, check_same_thread=False
+        )
+        self._reader = sqlite3.connect(path, timeout=1, isolation_level=None)
         self._turn = asyncio.Lock()
         self._committer = ThreadPoolExecutor(1, "sqlite-commit")
 
