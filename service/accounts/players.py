@@ -1,6 +1,8 @@
 """Signing up, renaming and erasing players, and their tokens."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from random import Random
 
 from manille.domain.refusal import Refusal
 from manille.domain.times import format_time
@@ -24,8 +26,7 @@ from manille.service.api.caller import Caller
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import Limits
 from manille.service.api.paging import NEWEST, BigInt, cut_page, read_cursor
-from manille.service.games.tables import Tables
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import Id, new_id
 
 # Longer than any request that was let in before an erasure can still take a seat.
@@ -41,15 +42,17 @@ class Players:
     database: Database
     identities: Identities
     limits: Limits
-    tables: Tables
+    vacate: Callable[[str, str], Awaitable[None]]  # takes a game's id, and an erased player's
     open_signup: bool
+    clock: Clock
+    random: Random
 
     async def sign_up(
         self,
         caller: Caller,
         address: str,
         request: SignUp,
-        once: IdempotencyKey | None,
+        key: IdempotencyKey | None,
         seed: bytes,
     ) -> NewPlayer:
         app = caller.app if caller.by_key else None
@@ -58,19 +61,21 @@ class Players:
                 raise Refusal("forbidden", "Sign-up is closed: players are made by their app")
             if request.external_id is not None:
                 raise Refusal("forbidden", "Only an app can give a player an external_id")
-            self.limits.admit_signup(address)
+            self.limits.spend_signup(address)
 
         async def work(tx: Transaction) -> Outcome:
-            player = StoredPlayer(new_id(), app, request.external_id, request.name, now_ms())
+            player = StoredPlayer(
+                new_id(self.random), app, request.external_id, request.name, self.clock()
+            )
             while not await players.insert_player(tx, player):
                 known = await players.find_external(tx, app or "", request.external_id or "")
                 if known and await players.lock_player(tx, known[0].id):
                     player = known[0]
                     break
-            token_id = await tokens.mint(tx, player.id, seed)
+            token_id = await tokens.mint(tx, player.id, seed, self.clock(), self.random)
             return Outcome(f"{player.id} {token_id}", version=int(player.name != request.name))
 
-        outcome = await run_once(self.database, once, work)
+        outcome = await run_once(self.database, key, self.clock(), work)
         player_id, token_id = outcome.answer.split()
         token, name = await tokens.reveal(self.database, seed, token_id), request.name
         if outcome.version:  # a player whom the app already had keeps their name
@@ -98,7 +103,7 @@ class Players:
         return PlayerPage([shown(player) for player in page], cursor)
 
     async def rename(
-        self, caller: Caller, player_id: str, name: str, once: IdempotencyKey | None
+        self, caller: Caller, player_id: str, name: str, key: IdempotencyKey | None
     ) -> Player:
         player = await self.find(caller, player_id)
 
@@ -106,34 +111,34 @@ class Players:
             await players.rename(tx, player.id, name)
             return Outcome("")
 
-        await run_once(self.database, once, work)
+        await run_once(self.database, key, self.clock(), work)
         await outlast_leases()
         return Player(player.id, name, player.external_id, format_time(player.created_at))
 
     async def erase(self, caller: Caller, player_id: str) -> None:
         player = await self.find(caller, player_id, erased=True)
         async with self.database.transaction() as tx:
-            await players.erase(tx, player.id, now_ms())
+            await players.erase(tx, player.id, self.clock())
         await outlast_leases()
         await self._give_up_seats(player.id)
 
     async def finish_erasures(self) -> None:
         """Look once more for seats, in case the node died or a request was still under way."""
-        for player_id in await players.read_leaving(self.database, now_ms() - _STRAGGLERS_MS):
+        for player_id in await players.read_leaving(self.database, self.clock() - _STRAGGLERS_MS):
             await self._give_up_seats(player_id)
             await players.mark_gone(self.database, player_id)
 
     async def mint_token(
-        self, caller: Caller, player_id: str, once: IdempotencyKey | None, seed: bytes
+        self, caller: Caller, player_id: str, key: IdempotencyKey | None, seed: bytes
     ) -> NewToken:
         player = await self.find(caller, player_id)
 
         async def work(tx: Transaction) -> Outcome:
             if not await players.lock_player(tx, player.id):
                 raise _no_such_player()
-            return Outcome(await tokens.mint(tx, player.id, seed))
+            return Outcome(await tokens.mint(tx, player.id, seed, self.clock(), self.random))
 
-        token_id = (await run_once(self.database, once, work)).answer
+        token_id = (await run_once(self.database, key, self.clock(), work)).answer
         return NewToken(token_id, await tokens.reveal(self.database, seed, token_id))
 
     async def list_tokens(self, caller: Caller, player_id: str) -> TokenList:
@@ -150,4 +155,4 @@ class Players:
 
     async def _give_up_seats(self, player_id: str) -> None:
         for game_id in await listings.seated_in(self.database, player_id):
-            await self.tables.vacate(game_id, player_id)
+            await self.vacate(game_id, player_id)

@@ -1,14 +1,13 @@
 """Minting tokens, so that a retry gets the same one although only its hash is stored."""
 
 import hmac
-import secrets
 from base64 import urlsafe_b64encode
+from random import Random
 
 from manille.domain.refusal import Refusal
 from manille.infra.db.database import Sql, Transaction
 from manille.infra.stores import players
 from manille.service.accounts.identities import TOKEN_PREFIX, hash_of
-from manille.service.runtime.clock import now_ms
 from manille.service.runtime.ids import new_id
 
 MAX_TOKENS = 50
@@ -16,7 +15,7 @@ STRONG_KEY_LENGTH = 32
 STRONG_KEY_VARIETY = 8
 
 
-def seed_for(bearer: bytes | None, key: bytes | None) -> bytes:
+def seed_for(bearer: bytes | None, key: bytes | None, random: Random) -> bytes:
     """What a token is derived from: something that only this caller can send again.
 
     With credentials, that is the bearer. Without, it is the idempotency key alone, so a key that
@@ -26,7 +25,7 @@ def seed_for(bearer: bytes | None, key: bytes | None) -> bytes:
         return b"%b %b" % (bearer, key)
     if key and len(key) >= STRONG_KEY_LENGTH and len(set(key)) >= STRONG_KEY_VARIETY:
         return key
-    return secrets.token_bytes(32)
+    return random.randbytes(32)
 
 
 def token_from(seed: bytes, token_id: str) -> str:
@@ -34,14 +33,14 @@ def token_from(seed: bytes, token_id: str) -> str:
     return TOKEN_PREFIX + urlsafe_b64encode(digest).decode().rstrip("=")
 
 
-async def mint(tx: Transaction, player_id: str, seed: bytes) -> str:
+async def mint(tx: Transaction, player_id: str, seed: bytes, now: int, random: Random) -> str:
     """Gives the new token's id. Past MAX_TOKENS, the oldest is revoked."""
     surplus = [id for id, _ in (await players.list_tokens(tx, player_id))[MAX_TOKENS - 1 :]]
     if surplus:
         await players.delete_tokens(tx, player_id, surplus)
-    token_id = new_id()
+    token_id = new_id(random)
     hash = hash_of(token_from(seed, token_id).encode())
-    await players.insert_token(tx, token_id, player_id, hash, now_ms())
+    await players.insert_token(tx, token_id, player_id, hash, now)
     return token_id
 
 

@@ -11,7 +11,6 @@ from manille.domain.refusal import Refusal
 from manille.infra.db.database import Database, Sql, Transaction
 from manille.infra.stores import idempotency
 from manille.service.api.caller import Caller
-from manille.service.runtime.clock import now_ms
 
 MAX_KEY_LENGTH = 255
 _SHELVES, _ON_A_SHELF = 2**20, 2**44
@@ -45,27 +44,28 @@ def key_for_request(secret: bytes, caller: Caller, key: bytes, request: bytes) -
     return IdempotencyKey(scoped, int.from_bytes(digest.digest(), signed=True))
 
 
-async def first_outcome(sql: Sql, once: IdempotencyKey | None) -> Outcome | None:
+async def first_outcome(sql: Sql, key: IdempotencyKey | None) -> Outcome | None:
     """What this request did before, if it is a repeat."""
-    if once is None or (row := await idempotency.find(sql, once.key)) is None:
+    if key is None or (row := await idempotency.find(sql, key.key)) is None:
         return None
     fingerprint, version, answer = row
-    if fingerprint != once.fingerprint:
+    if fingerprint != key.fingerprint:
         raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request")
     return Outcome(answer or "", version)
 
 
 async def run_once(
     database: Database,
-    once: IdempotencyKey | None,
+    key: IdempotencyKey | None,
+    now: int,
     work: Callable[[Transaction], Awaitable[Outcome]],
 ) -> Outcome:
     """Do `work` and keep the key in one transaction, or give the outcome of the first time."""
     async with database.transaction() as tx:
-        while once and not await idempotency.claim(tx, once.key, once.fingerprint, now_ms()):
-            if first := await first_outcome(tx, once):
+        while key and not await idempotency.claim(tx, key.key, key.fingerprint, now):
+            if first := await first_outcome(tx, key):
                 return first
         outcome = await work(tx)
-        if once:
-            await idempotency.settle(tx, once.key, outcome.version, outcome.answer)
+        if key:
+            await idempotency.settle(tx, key.key, outcome.version, outcome.answer)
         return outcome

@@ -8,11 +8,11 @@ from collections import Counter
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_network
 from math import ceil
-from time import time
 
 from manille.domain.refusal import Refusal
 from manille.infra.redis.link import RedisLink
 from manille.service.api.caller import Caller
+from manille.service.runtime.clock import Clock, now_ms
 from manille.service.runtime.settings import Settings
 
 WINDOW_SECONDS = 10
@@ -44,15 +44,16 @@ def network_of(address: str) -> str:
 
 
 class Limits:
-    def __init__(self, settings: Settings, redis: RedisLink | None) -> None:
+    def __init__(self, settings: Settings, redis: RedisLink | None, clock: Clock = now_ms) -> None:
         self.on = settings.rate_limits
         self._settings = settings
         self._redis = redis
+        self._clock = clock
         self._window = 0
         self._used = Counter[str]()
         self._unshared = Counter[str]()
 
-    def admit(self, caller: Caller, address: str) -> None:
+    def spend_request(self, caller: Caller, address: str) -> None:
         """An app's backend speaks for many players, so only the app's own rate binds it."""
         if caller.by_key:
             self._spend(f"app:{caller.app}", self._settings.app_rate, "requests from this app")
@@ -65,11 +66,11 @@ class Limits:
             "requests from this address",
         )
 
-    def admit_signup(self, address: str) -> None:
+    def spend_signup(self, address: str) -> None:
         name = f"signup:{network_of(address)}"
         self._spend(name, self._settings.signup_rate, "sign-ups from this address")
 
-    def admit_typed_game(self, caller: Caller) -> None:
+    def spend_typed_game(self, caller: Caller) -> None:
         """One request stores a whole game, so it has a rate of its own."""
         self._spend(f"typed:{caller.player or caller.app}", TYPED_GAMES_RATE, "typed-in games")
 
@@ -93,7 +94,7 @@ class Limits:
     def _spend(self, name: str, rate: int, what: str) -> None:
         if not self.on:
             return
-        window, into = divmod(time(), WINDOW_SECONDS)
+        window, into = divmod(self._clock() / 1000, WINDOW_SECONDS)
         if window != self._window:
             self._window, self._used, self._unshared = int(window), Counter(), Counter()
         if self._used[name] >= rate:

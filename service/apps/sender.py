@@ -5,10 +5,10 @@ No database connection is held while one is.
 """
 
 import asyncio
-import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from random import Random
 
 import msgspec
 
@@ -21,7 +21,7 @@ from manille.infra.stores.webhooks import Attempt, DeliveryStatus, StoredDeliver
 from manille.service.accounts.identities import Identities
 from manille.service.apps.signatures import key_for, signed_headers
 from manille.service.runtime.background import Background, guarded
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import WEBHOOK_ATTEMPTS, WEBHOOK_LAG
 
 AT_ONCE = 16  # for each webhook, on each worker
@@ -33,7 +33,9 @@ _CLAIM_MARGIN_SECONDS = 3
 _GONE = 410
 
 
-def after_attempt(answer: Answer, attempts: int, now: int) -> tuple[DeliveryStatus, int | None]:
+def after_attempt(
+    answer: Answer, attempts: int, now: int, random: Random
+) -> tuple[DeliveryStatus, int | None]:
     """A delivery's status, and when to try it next."""
     if 200 <= answer.status < 300:
         return "delivered", None
@@ -52,10 +54,14 @@ class Sender:
         background: Background,
         guard: AddressGuard,
         timeout: float,
+        clock: Clock,
+        random: Random,
     ) -> None:
         self._database = database
         self._identities = identities
         self._background = background
+        self._clock = clock
+        self._random = random
         self._client = WebhookClient(guard, timeout)
         self._claim_ms = int(1000 * (timeout + _CLAIM_MARGIN_SECONDS))
         self._news = asyncio.Event()
@@ -68,7 +74,7 @@ class Sender:
     def close(self) -> None:
         self._client.close()
 
-    def notice(self, stream: Stream, entries: Sequence[Entry]) -> None:
+    def on_commit(self, stream: Stream, entries: Sequence[Entry]) -> None:
         if stream.game.created.app:
             self.wake()
 
@@ -83,7 +89,7 @@ class Sender:
 
     async def _take_turn(self) -> None:
         """Store how attempts ended and claim the next, in one commit. When idle, only one read."""
-        now = now_ms()
+        now = self._clock()
         due = await webhooks.with_deliveries_due(self._database, now)
         due = [webhook for webhook in due if self._under_way[webhook.id] < AT_ONCE]
         ended, claimed = self._unsettled[:], []
@@ -106,9 +112,10 @@ class Sender:
         try:
             body = await self._body(webhook, delivery)
             key = key_for(self._database.secret, webhook.id)
-            headers = signed_headers(key, delivery.id, now_ms() // 1000, body)
+            headers = signed_headers(key, delivery.id, self._clock() // 1000, body)
             answer = await self._client.post(webhook.url, headers, body)
-            status, next_at = after_attempt(answer, delivery.attempts, now := now_ms())
+            now = self._clock()
+            status, next_at = after_attempt(answer, delivery.attempts, now, self._random)
             if answer.status == _GONE:
                 await webhooks.set_active(self._database, webhook.id, False)
             self._unsettled.append(

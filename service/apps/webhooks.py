@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from random import Random
 
 import msgspec
 from msgspec.structs import asdict
@@ -26,7 +27,7 @@ from manille.service.apps.schemas import (
 )
 from manille.service.apps.sender import Sender
 from manille.service.apps.signatures import as_secret, key_for
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import Id, new_id
 
 KEPT_DAYS = 7
@@ -42,11 +43,15 @@ class Webhooks:
     limits: Limits
     guard: AddressGuard
     sender: Sender
+    clock: Clock
+    random: Random
 
     async def create(
-        self, app: str, request: WebhookRequest, once: IdempotencyKey | None
+        self, app: str, request: WebhookRequest, key: IdempotencyKey | None
     ) -> NewWebhook:
-        new = StoredWebhook(new_id(), app, request.url, " ".join(request.types), True, now_ms())
+        new = StoredWebhook(
+            new_id(self.random), app, request.url, " ".join(request.types), True, self.clock()
+        )
 
         async def work(tx: Transaction) -> Outcome:
             await apps.lock_app(tx, app)
@@ -55,9 +60,9 @@ class Webhooks:
             await webhooks.insert_webhook(tx, new)
             return Outcome(f"{new.id} {new.created_at}")
 
-        if not (outcome := await first_outcome(self.database, once)):
+        if not (outcome := await first_outcome(self.database, key)):
             await self._check_address(request.url)
-            outcome = await run_once(self.database, once, work)
+            outcome = await run_once(self.database, key, self.clock(), work)
         id, created_at = outcome.answer.split()
         made = shown_webhook(new._replace(id=id, created_at=int(created_at)))
         return NewWebhook(**asdict(made), secret=as_secret(key_for(self.database.secret, id)))
@@ -67,7 +72,7 @@ class Webhooks:
 
     async def delete(self, app: str, webhook_id: str) -> None:
         await _check_owner(self.database, app, webhook_id)
-        await webhooks.delete_webhook(self.database, webhook_id, now_ms())
+        await webhooks.delete_webhook(self.database, webhook_id, self.clock())
 
     async def deliveries(self, app: str, webhook_id: str, query: DeliveriesQuery) -> DeliveryPage:
         before = read_cursor(query.cursor, tuple[BigInt, Id], (NEWEST, ""))
@@ -79,22 +84,22 @@ class Webhooks:
         return DeliveryPage(list(map(shown_delivery, page)), cursor)
 
     async def resend(
-        self, app: str, webhook_id: str, delivery_id: str, once: IdempotencyKey | None
+        self, app: str, webhook_id: str, delivery_id: str, key: IdempotencyKey | None
     ) -> Delivery:
         async def work(tx: Transaction) -> Outcome:
             await _check_owner(tx, app, webhook_id)
-            stored = await webhooks.send_again(tx, webhook_id, delivery_id, now_ms())
+            stored = await webhooks.send_again(tx, webhook_id, delivery_id, self.clock())
             if stored is None:
                 raise Refusal("not_found", f"No such delivery: they are kept for {KEPT_DAYS} days")
             await webhooks.set_active(tx, webhook_id, True)
             return Outcome(msgspec.json.encode(shown_delivery(stored)).decode())
 
-        outcome = await run_once(self.database, once, work)
+        outcome = await run_once(self.database, key, self.clock(), work)
         self.sender.wake()
         return msgspec.json.decode(outcome.answer, type=Delivery)
 
     async def purge(self) -> None:
-        now = now_ms()
+        now = self.clock()
         for id, deleted_at in await webhooks.every_webhook(self.database):
             before = NEWEST if deleted_at else now - KEPT_DAYS * 24 * 3600_000
             while await webhooks.purge_deliveries(self.database, id, before, _PURGED_AT_ONCE):

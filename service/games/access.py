@@ -1,5 +1,7 @@
 """Who may see a game, and who may run its table."""
 
+from collections.abc import Container
+
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
@@ -23,6 +25,12 @@ def check_visible(game: Game, caller: Caller) -> None:
         return
     if not is_host(game, caller):
         raise no_such_game()
+
+
+def check_version(game: Game, expected: Container[int] | None) -> None:
+    """`expected` holds the versions that If-Match allows, if it was sent."""
+    if expected is not None and game.version not in expected:
+        raise Refusal("stale_version", "The game has moved on since you last saw it")
 
 
 def own_seat(game: Game, caller: Caller) -> Seat:

@@ -5,10 +5,10 @@ is made only at the version for which it was worked out.
 """
 
 import asyncio
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from random import Random
 from time import monotonic
 
 from prometheus_client import Counter
@@ -31,7 +31,7 @@ from manille.service.games.tables import STAND_IN
 from manille.service.games.timing import bot_on_turn, next_duty
 from manille.service.games.writer import Judge, Writer
 from manille.service.runtime.background import Background, guarded
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import MOVES
 from manille.service.runtime.settings import Settings
 from manille.service.runtime.solver_pool import SolverPool
@@ -53,9 +53,11 @@ class Scheduler:
     solver_pool: SolverPool
     background: Background
     settings: Settings
+    clock: Clock
+    random: Random
     _playing: set[tuple[str, int]] = field(default_factory=set)
 
-    def notice(self, stream: Stream, entries: Sequence[Entry] = ()) -> None:
+    def on_commit(self, stream: Stream, entries: Sequence[Entry] = ()) -> None:
         """Start on a bot's turn, if the game is at one."""
         game = stream.game
         if not game.deal and any(who.bot == "expert" for who in game.seats.values()):
@@ -66,7 +68,7 @@ class Scheduler:
 
     async def attend_due(self) -> None:
         while True:
-            now = now_ms()
+            now = self.clock()
             due = await claim_due(self.database, now, now + _CLAIM_MS, _CLAIMED_AT_ONCE)
             await asyncio.gather(*[guarded(self._attend(game_id)) for game_id in due])
             if len(due) < _CLAIMED_AT_ONCE:
@@ -75,10 +77,10 @@ class Scheduler:
     async def _attend(self, game_id: str) -> None:
         stream = await self.states.current(game_id)
         when, duty = next_duty(stream, self.settings) or (None, None)
-        if when is None or when > now_ms():
+        if when is None or when > self.clock():
             await set_wake(self.database, stream, when)
         elif duty == "bot_move":
-            self.notice(stream)
+            self.on_commit(stream)
         elif duty == "clock_move":
             await self._move(stream, await self._think(stream, STAND_IN), auto=True)
         elif duty == "seat_matched":
@@ -99,7 +101,7 @@ class Scheduler:
 
     async def _think(self, stream: Stream, level: BotLevel, shows_at: float = 0) -> Action:
         version, pace = stream.version, self.settings.bot_pace
-        seen, seed = view(stream.game, stream.game.turn), secrets.randbits(63)
+        seen, seed = view(stream.game, stream.game.turn), self.random.getrandbits(63)
         if len(seen.legal_actions) == 1:
             return seen.legal_actions[0]
         entries = await read_entries(self.database, stream.id, version - _LONGEST_DEAL, version)

@@ -2,10 +2,10 @@
 
 import asyncio
 import hmac
-import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from random import Random
 from typing import Any
 
 from manille.bots import INSTALL_HINT, solver_installed
@@ -24,23 +24,24 @@ from manille.service.accounts.identities import Identities
 from manille.service.api.caller import Caller, unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
-from manille.service.games.access import check_visible, is_host, own_seat
+from manille.service.games.access import check_version, check_visible, is_host, own_seat
 from manille.service.games.schemas import NewGame, SeatRequest, resolve
 from manille.service.games.states import States
 from manille.service.games.timing import is_matched
 from manille.service.games.writer import Writer, Written
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import id_from, new_id
 
 STAND_IN: BotLevel = "club"
 
 
-def _fresh_secrets() -> dict[str, Any]:
-    """Each game's secret comes from the operating system, and from nothing else."""
-    return {"secret": secrets.token_hex(32), "salt": secrets.token_hex(32)}
+def _fresh_secrets(random: Random) -> dict[str, Any]:
+    """Drawn anew for each game, so that one game's revealed secret says nothing of another's."""
+    return {"secret": random.randbytes(32).hex(), "salt": random.randbytes(32).hex()}
 
 
-def lay_table(rules: Rules, **options: Any) -> GameCreated:
-    return table.create_game(rules, **_fresh_secrets(), **options)
+def lay_table(rules: Rules, random: Random, **options: Any) -> GameCreated:
+    return table.create_game(rules, **_fresh_secrets(random), **options)
 
 
 def check_solver() -> None:
@@ -55,10 +56,13 @@ class Tables:
     limits: Limits
     states: States
     writer: Writer
+    clock: Clock
+    random: Random
 
-    async def create(self, caller: Caller, request: NewGame, once: IdempotencyKey | None) -> Stream:
+    async def create(self, caller: Caller, request: NewGame, key: IdempotencyKey | None) -> Stream:
         created = lay_table(
             resolve(request.rules),
+            self.random,
             first_dealer=request.first_dealer,
             deals=[deal.hands() for deal in request.deals],
             visibility=request.visibility,
@@ -74,9 +78,9 @@ class Tables:
                 raise Refusal(
                     "invalid_request", f"invited[{place}] is no player whom you can invite"
                 )
-        return await self._open(caller, new_id(), [created], once)
+        return await self._open(caller, new_id(self.random), [created], key)
 
-    async def rematch(self, caller: Caller, game_id: str, once: IdempotencyKey | None) -> Stream:
+    async def rematch(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> Stream:
         """The same table again. Whoever asks, it is the same new game."""
         game = (await self.states.current(game_id)).game
         own = own_seat(game, caller)
@@ -93,6 +97,7 @@ class Tables:
             raise unauthenticated()
         created = lay_table(
             old.rules,
+            self.random,
             first_dealer=LEFT[old.first_dealer],
             visibility="private" if old.visibility == "private" else "unlisted",
             creator=caller.player,
@@ -107,7 +112,7 @@ class Tables:
             for seat, who in game.seats.items()
             if seat not in reserved
         ]
-        return await self._open(caller, await self._rematch_id(game_id), [created, *bots], once)
+        return await self._open(caller, await self._rematch_id(game_id), [created, *bots], key)
 
     async def _rematch_id(self, game_id: str) -> str:
         """Derived, so that all who ask meet. A rematch that broke up unplayed has a successor."""
@@ -120,19 +125,23 @@ class Tables:
             if game.deals_dealt or not game.ended:
                 return game_id
 
-    async def type_in(self, caller: Caller, notation: bytes, once: IdempotencyKey | None) -> Stream:
-        self.limits.admit_typed_game(caller)
+    async def type_in(self, caller: Caller, notation: bytes, key: IdempotencyKey | None) -> Stream:
+        self.limits.spend_typed_game(caller)
         typed = await asyncio.to_thread(
-            read_notation, notation, **_fresh_secrets(), creator=caller.player, app=caller.app
+            read_notation,
+            notation,
+            **_fresh_secrets(self.random),
+            creator=caller.player,
+            app=caller.app,
         )
-        return await self._open(caller, new_id(), typed.events, once, typed.names)
+        return await self._open(caller, new_id(self.random), typed.events, key, typed.names)
 
     async def _open(
         self,
         caller: Caller,
         game_id: str,
         events: Sequence[Event],
-        once: IdempotencyKey | None,
+        key: IdempotencyKey | None,
         guests: Mapping[Seat, str] | None = None,
     ) -> Stream:
         """Store a new game, unless it is there already."""
@@ -152,7 +161,7 @@ class Tables:
                 self.limits.cap(opened, most, "tables that wait for players or have only bots")
             return Outcome(game_id, written.stream.version)
 
-        outcome = await run_once(self.database, once, work)
+        outcome = await run_once(self.database, key, self.clock(), work)
         if written is None:
             return await self.states.at(outcome.answer, outcome.version)
         self.writer.announce(written)
@@ -164,26 +173,31 @@ class Tables:
         game_id: str,
         seat: Seat,
         request: SeatRequest,
-        once: IdempotencyKey | None,
+        key: IdempotencyKey | None,
+        expected: Container[int] | None = None,
     ) -> Stream:
         if request.bot == "expert":
             check_solver()
 
-        def admit(game: Game) -> None:
+        def authorise(game: Game) -> None:
             check_visible(game, caller)
             if request.bot and not is_host(game, caller):
                 raise Refusal("forbidden", "Only the game's creator can seat a bot")
             if not request.bot and not caller.player:
                 raise Refusal("forbidden", "An app cannot sit: name a player in Manille-Player")
 
-        if request.bot:
-            judge = partial(table.take_seat, seat=seat, bot=request.bot)
-        else:
+        def judge(game: Game) -> list[Event]:
+            check_version(game, expected)
+            if request.bot:
+                return table.take_seat(game, seat, bot=request.bot)
             cut = request.cut.lower() if request.cut else None
-            judge = partial(table.take_seat, seat=seat, player=caller.player, cut=cut)
-        return await self.writer.change(game_id, judge, admit, once)
+            return table.take_seat(game, seat, player=caller.player, cut=cut)
 
-    async def leave(self, caller: Caller, game_id: str, seat: Seat) -> Stream:
+        return await self.writer.change(game_id, judge, authorise, key)
+
+    async def leave(
+        self, caller: Caller, game_id: str, seat: Seat, expected: Container[int] | None = None
+    ) -> Stream:
         """A player frees their own seat, and the creator a bot's."""
 
         def judge(game: Game) -> list[Event]:
@@ -193,6 +207,7 @@ class Tables:
                     raise Refusal("forbidden", "Only the game's creator can send a bot away")
             elif own_seat(game, caller) != seat:
                 raise Refusal("forbidden", "You can leave only your own seat")
+            check_version(game, expected)
             events = table.leave_seat(game, seat)
             if is_matched(game):
                 raise Refusal("forbidden", "A matched table starts by itself: concede once it has")
@@ -200,13 +215,23 @@ class Tables:
 
         return await self.writer.change(game_id, judge, partial(check_visible, caller=caller))
 
-    async def cancel(self, caller: Caller, game_id: str, once: IdempotencyKey | None) -> Stream:
-        def admit(game: Game) -> None:
+    async def cancel(
+        self,
+        caller: Caller,
+        game_id: str,
+        key: IdempotencyKey | None,
+        expected: Container[int] | None = None,
+    ) -> Stream:
+        def authorise(game: Game) -> None:
             check_visible(game, caller)
             if not is_host(game, caller):
                 raise Refusal("forbidden", "Only the game's creator can cancel it")
 
-        return await self.writer.change(game_id, table.cancel, admit, once)
+        def judge(game: Game) -> list[Event]:
+            check_version(game, expected)
+            return table.cancel(game)
+
+        return await self.writer.change(game_id, judge, authorise, key)
 
     async def vacate(self, game_id: str, player_id: str) -> None:
         """Free an erased player's seat, or hand it to a bot once the cards are dealt."""

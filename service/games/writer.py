@@ -19,16 +19,18 @@ from manille.infra.db.database import Database, Transaction, Unavailable
 from manille.infra.signing import Signer
 from manille.infra.stores.events import append_of, insert_head, key_of
 from manille.service.api.idempotency import IdempotencyKey, first_outcome
-from manille.service.apps.notices import rows_for_app
 from manille.service.games.projections import project
 from manille.service.games.states import States
 from manille.service.games.timing import next_duty
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import CONFLICTS
 from manille.service.runtime.settings import Settings
 
 Judge = Callable[[Game], Sequence[Event]]
-Admit = Callable[[Game], object]
+Authorise = Callable[[Game], object]  # raises a Refusal
+CommitListener = Callable[[Stream, list[Entry]], None]
+# Rows to commit with some events, given the game's key and the game after those events.
+RowMaker = Callable[[int, Stream, Sequence[Event]], Rows]
 
 
 class Written(Struct, gc=False):
@@ -39,47 +41,55 @@ class Written(Struct, gc=False):
 
 
 def _anyone(game: Game) -> None:
-    """The server's own changes need no admission."""
+    """The server's own changes need no permission."""
 
 
 class Writer:
     def __init__(
-        self, database: Database, states: States, signer: Signer, settings: Settings
+        self,
+        database: Database,
+        states: States,
+        signer: Signer,
+        settings: Settings,
+        clock: Clock,
+        rows_for_app: RowMaker,
     ) -> None:
-        self.on_commit: list[Callable[[Stream, list[Entry]], None]] = []
+        self.on_commit: list[CommitListener] = []
         self._database = database
         self._batcher = Batcher(database)
         self._states = states
         self._signer = signer
         self._settings = settings
+        self._clock = clock
+        self._rows_for_app = rows_for_app
 
     async def change(
         self,
         game_id: str,
         judge: Judge,
-        admit: Admit = _anyone,
-        once: IdempotencyKey | None = None,
+        authorise: Authorise = _anyone,
+        idempotency_key: IdempotencyKey | None = None,
         counter: Counter | None = None,
     ) -> Stream:
         """Append what `judge` decides, and give the game after it.
 
-        Refusals rank as: `admit`, a used idempotency key, `judge`. None rests on a cached state.
+        Refusals rank as: `authorise`, a used idempotency key, `judge`. None rests on a guess.
         """
         stream, sure = await self._states.guess(game_id)
         give_up = monotonic() + self._settings.database_timeout
         while True:
             try:
-                admit(stream.game)
+                authorise(stream.game)
                 events = judge(stream.game)
             except Refusal:
                 if sure:
-                    if first := await self._repeat(stream, admit, once):
+                    if first := await self._repeat(stream, authorise, idempotency_key):
                         return first
                     raise
                 stream, sure = await self._states.improve(stream)
                 continue
             if events:
-                written, append = self._prepare(stream, events, once)
+                written, append = self._prepare(stream, events, idempotency_key)
                 if await self._batcher.append(append):
                     self.announce(written)
                     if counter:
@@ -90,7 +100,7 @@ class Writer:
                 return stream
             tried, sure = stream, True
             stream, _ = await self._states.confirm(stream)
-            if first := await self._repeat(stream, admit, once):
+            if first := await self._repeat(stream, authorise, idempotency_key):
                 return first
             if events and stream.hash == tried.hash:  # another transaction holds the head
                 if monotonic() > give_up:
@@ -119,11 +129,11 @@ class Writer:
             listener(written.stream, written.entries)
 
     async def _repeat(
-        self, stream: Stream, admit: Admit, once: IdempotencyKey | None
+        self, stream: Stream, authorise: Authorise, idempotency_key: IdempotencyKey | None
     ) -> Stream | None:
         """The game as the first answer showed it, if this request has succeeded before."""
-        admit(stream.game)
-        first = await first_outcome(self._database, once)
+        authorise(stream.game)
+        first = await first_outcome(self._database, idempotency_key)
         if first is None:
             return None
         if first.version == stream.version:
@@ -131,19 +141,19 @@ class Writer:
         return await self._states.at(stream.id, first.version)
 
     def _prepare(
-        self, before: Stream, events: Sequence[Event], once: IdempotencyKey | None
+        self, before: Stream, events: Sequence[Event], idempotency_key: IdempotencyKey | None
     ) -> tuple[Written, Append]:
         """Everything that must agree with the events goes into their append."""
         key = key_of(before.id)
-        after, entries = extend(before, events, now_ms())
+        after, entries = extend(before, events, self._clock())
         game = after.game
         rows: Rows = project(key, before.game, after, events)
         if game.created.app:
-            rows |= rows_for_app(key, after, events)
+            rows |= self._rows_for_app(key, after, events)
         if game.ended:
             signature = self._signer.sign(signed_message(after.id, game.version, after.hash))
             rows[SIGNATURES] = [(key, signature.public_key, signature.value)]
         duty = next_duty(after, self._settings)
-        used = (once.key, once.fingerprint) if once else ()
+        used = (idempotency_key.key, idempotency_key.fingerprint) if idempotency_key else ()
         append = append_of(key, before, after, entries, rows, duty[0] if duty else None, *used)
         return Written(after, entries), append

@@ -38,7 +38,7 @@ class Call(Struct):
 
     @property
     def token_seed(self) -> bytes:
-        return seed_for(self._bearer(), self.headers.get(b"idempotency-key"))
+        return seed_for(self._bearer(), self.headers.get(b"idempotency-key"), self.node.random)
 
     async def authenticate(self) -> Caller:
         bearer, acting_for = self._bearer(), self.headers.get(b"manille-player")

@@ -79,9 +79,9 @@ class Exchange:
             try:
                 call.caller = await call.authenticate()
             except Refusal:
-                call.node.limits.admit(SPECTATOR, call.address)
+                call.node.limits.spend_request(SPECTATOR, call.address)
                 raise
-            call.node.limits.admit(call.caller, call.address)
+            call.node.limits.spend_request(call.caller, call.address)
             call.check(operation.who)
             if self.body is None and operation.takes_idempotency_key:
                 self.body = await self._read_body()

@@ -1,7 +1,7 @@
 """The quick-match queue. A match lays a table with seats kept for its players, who then cut."""
 
 from dataclasses import dataclass
-from random import SystemRandom
+from random import Random
 
 import msgspec
 from msgspec import Struct
@@ -24,7 +24,7 @@ from manille.service.games.tables import STAND_IN, lay_table
 from manille.service.games.writer import Writer
 from manille.service.matching.pairing import Party, draw_seats, form_tables
 from manille.service.matching.schemas import TICKET_SECONDS, Ticket, TicketRequest
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import new_id
 
 POLL_SECONDS = 0.25
@@ -45,22 +45,27 @@ class Matchmaker:
     database: Database
     identities: Identities
     writer: Writer
+    clock: Clock
+    random: Random  # for requests
+    table_random: Random  # for matching, which runs in the background
 
     async def queue(
-        self, player: str, app: str | None, request: TicketRequest, once: IdempotencyKey | None
+        self, player: str, app: str | None, request: TicketRequest, key: IdempotencyKey | None
     ) -> Ticket:
         if request.partner is not None:
             partner = (await self.identities.players([request.partner])).get(request.partner)
             if not partner or not partner.name or partner.id == player or partner.app != app:
                 raise Refusal("invalid_request", "partner must be another player, of the same app")
-        now = now_ms()
+        now = self.clock()
         pool = canonical(_Pool(app, resolve(request.rules), request.turn_seconds)).decode()
-        new = StoredTicket(new_id(), player, pool, request.partner, _bots_at(request, now), now)
+        new = StoredTicket(
+            new_id(self.random), player, pool, request.partner, _bots_at(request, now), now
+        )
 
         async def work(tx: Transaction) -> Outcome:
             if not await players.lock_player(tx, player):
                 raise unauthenticated()
-            ticket = await _standing_ticket(tx, player)
+            ticket = await _standing_ticket(tx, player, self.clock())
             if ticket is None:
                 await tickets.replace_ticket(tx, ticket := new)
             elif (ticket.pool, ticket.partner) != (pool, request.partner):
@@ -69,23 +74,25 @@ class Matchmaker:
                 await tickets.set_bots_at(tx, ticket.id, _bots_at(request, ticket.created_at))
             return Outcome(msgspec.json.encode(_shown(ticket)).decode())
 
-        return msgspec.json.decode((await run_once(self.database, once, work)).answer, type=Ticket)
+        return msgspec.json.decode(
+            (await run_once(self.database, key, self.clock(), work)).answer, type=Ticket
+        )
 
     async def ticket(self, player: str) -> Ticket:
         ticket = await tickets.ticket_of(self.database, player)
-        if ticket is None or (ticket.game_id is None and _expired(ticket)):
+        if ticket is None or (ticket.game_id is None and _expired(ticket, self.clock())):
             raise Refusal("not_found", "You have no ticket: it was withdrawn, or has expired")
         return _shown(ticket)
 
     async def withdraw(self, player: str) -> None:
         async with self.database.transaction() as tx:
-            ticket = await _standing_ticket(tx, player)
+            ticket = await _standing_ticket(tx, player, self.clock())
             if ticket and ticket.game_id:
                 raise Refusal("already_seated", "You have been matched: your table is waiting")
             await tickets.delete_ticket(tx, player)
 
     async def match(self) -> None:
-        now = now_ms()
+        now = self.clock()
         waiting = await tickets.read_matchable(
             self.database, now - _TICKET_MS, now, _TICKETS_AT_ONCE
         )
@@ -93,14 +100,15 @@ class Matchmaker:
             await self._lay(table)
 
     async def purge(self) -> None:
-        await tickets.purge(self.database, now_ms() - 2 * _TICKET_MS)
+        await tickets.purge(self.database, self.clock() - 2 * _TICKET_MS)
 
     async def _lay(self, table: list[Party]) -> None:
-        random, game_id = SystemRandom(), new_id()
-        seats = draw_seats(table, random)
+        random = self.table_random
+        game_id, seats = new_id(random), draw_seats(table, random)
         pool = msgspec.json.decode(table[0][0].pool, type=_Pool)
         created = lay_table(
             pool.rules,
+            random,
             first_dealer=random.choice(SEATS),
             app=pool.app,
             turn_seconds=pool.turn_seconds,
@@ -115,20 +123,20 @@ class Matchmaker:
         self.writer.announce(written)
 
 
-async def _standing_ticket(tx: Transaction, player: str) -> StoredTicket | None:
+async def _standing_ticket(tx: Transaction, player: str, now: int) -> StoredTicket | None:
     """A matched ticket stands until its game starts, so a second device gets no second seat."""
     ticket = await tickets.lock_ticket_of(tx, player)
     if ticket and ticket.game_id:
         return ticket if await tickets.is_open_table(tx, key_of(ticket.game_id)) else None
-    return None if ticket is None or _expired(ticket) else ticket
+    return None if ticket is None or _expired(ticket, now) else ticket
 
 
 def _bots_at(request: TicketRequest, queued_at: int) -> int | None:
     return None if request.bots_after is None else queued_at + request.bots_after * 1000
 
 
-def _expired(ticket: StoredTicket) -> bool:
-    return ticket.created_at + _TICKET_MS <= now_ms()
+def _expired(ticket: StoredTicket, now: int) -> bool:
+    return ticket.created_at + _TICKET_MS <= now
 
 
 def _shown(ticket: StoredTicket) -> Ticket:

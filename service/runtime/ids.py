@@ -1,8 +1,8 @@
 """Unguessable ids."""
 
 import re
-import secrets
 from base64 import b32encode
+from random import Random, SystemRandom
 from typing import Annotated
 
 from msgspec import Meta
@@ -14,8 +14,8 @@ Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+$", max_length=64)]
 is_id = re.compile(r"[A-Za-z0-9_-]{1,64}").fullmatch
 
 
-def new_id() -> str:
-    return id_from(secrets.token_bytes(_ID_BYTES))
+def new_id(random: Random | None = None) -> str:
+    return id_from((random or SystemRandom()).randbytes(_ID_BYTES))
 
 
 def id_from(entropy: bytes) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from random import Random, SystemRandom
 
 from manille.infra.db.connect import open_database
 from manille.infra.db.database import Database
@@ -14,6 +15,7 @@ from manille.infra.stores.events import add_signing_key
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
 from manille.service.accounts.players import Players
 from manille.service.api.limits import SHARE_SECONDS, Limits
+from manille.service.apps.notices import rows_for_app
 from manille.service.apps.sender import Sender
 from manille.service.apps.webhooks import Webhooks
 from manille.service.games import scheduler
@@ -27,7 +29,8 @@ from manille.service.live.follow import Follower
 from manille.service.live.hub import Hub
 from manille.service.matching import matchmaker
 from manille.service.runtime.background import Background, every
-from manille.service.runtime.clock import now_ms
+from manille.service.runtime.clock import Clock, now_ms
+from manille.service.runtime.randomness import fork
 from manille.service.runtime.settings import Settings
 from manille.service.runtime.solver_pool import SolverPool
 
@@ -35,32 +38,56 @@ _PURGED_AT_ONCE = 2000
 
 
 class Node:
-    def __init__(self, settings: Settings, database: Database, signer: Signer) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        signer: Signer,
+        *,
+        clock: Clock = now_ms,
+        random: Random | None = None,
+    ) -> None:
         self.settings, self.database, self.signer = settings, database, signer
+        self.clock = clock
+        self.random = random = random or SystemRandom()
         self.requests = 0  # being worked on now
         self.background = background = Background()
         url = settings.redis_url
         self.redis = redis = RedisLink(url, database.secret) if url else None
         self.solver_pool = solver_pool = SolverPool(settings.bot_processes)
         self.identities = identities = Identities(database)
-        self.limits = limits = Limits(settings, redis)
+        self.limits = limits = Limits(settings, redis, clock)
         self.states = states = States(database, redis)
-        self.writer = writer = Writer(database, states, signer, settings)
+        self.writer = writer = Writer(database, states, signer, settings, clock, rows_for_app)
         self.viewer = viewer = Viewer(database, identities, states)
-        self.tables = Tables(database, identities, limits, states, writer)
-        self.players = Players(database, identities, limits, self.tables, settings.open_signup)
-        self.matchmaker = matchmaker.Matchmaker(database, identities, writer)
+        self.tables = Tables(database, identities, limits, states, writer, clock, random)
+        self.players = Players(
+            database, identities, limits, self.tables.vacate, settings.open_signup, clock, random
+        )
+        self.matchmaker = matchmaker.Matchmaker(
+            database, identities, writer, clock, random, fork(random)
+        )
         self.past = Past(database, redis, states, viewer, solver_pool)
         self.lists = Lists(database, identities)
         self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
         self.follower = Follower(database, identities, viewer, settings.heartbeat_seconds)
         self.scheduler = scheduler.Scheduler(
-            database, identities, states, writer, solver_pool, background, settings
+            database,
+            identities,
+            states,
+            writer,
+            solver_pool,
+            background,
+            settings,
+            clock,
+            fork(random),
         )
         guard = AddressGuard(settings.webhook_allowed_networks)
-        self.sender = Sender(database, identities, background, guard, settings.webhook_timeout)
-        self.webhooks = Webhooks(database, limits, guard, self.sender)
-        writer.on_commit += [self.hub.notice, self.scheduler.notice, self.sender.notice]
+        self.sender = Sender(
+            database, identities, background, guard, settings.webhook_timeout, clock, fork(random)
+        )
+        self.webhooks = Webhooks(database, limits, guard, self.sender, clock, random)
+        writer.on_commit += [self.hub.notice, self.scheduler.on_commit, self.sender.on_commit]
         identities.on_change = self.hub.doubt
 
     def start(self) -> None:
@@ -86,7 +113,7 @@ class Node:
     async def _purge(self) -> None:
         await self.matchmaker.purge()
         await self.webhooks.purge()
-        while await idempotency.purge(self.database, now_ms(), _PURGED_AT_ONCE):
+        while await idempotency.purge(self.database, self.clock(), _PURGED_AT_ONCE):
             await asyncio.sleep(0.01)
 
 
@@ -101,12 +128,15 @@ async def connect(settings: Settings, *, patient: bool = False) -> Database:
 
 
 @asynccontextmanager
-async def running_node(settings: Settings) -> AsyncIterator[Node]:
+async def running_node(
+    settings: Settings, *, clock: Clock = now_ms, random: Random | None = None
+) -> AsyncIterator[Node]:
+    """A seeded `random` makes ids, tokens and shuffles predictable, so it is only for tests."""
     database = await connect(settings)
     try:
         signer = load_signer(settings.signing_key)
-        await add_signing_key(database, signer.public_key, now_ms())
-        node = Node(settings, database, signer)
+        await add_signing_key(database, signer.public_key, clock())
+        node = Node(settings, database, signer, clock=clock, random=random)
         node.start()
         try:
             yield node

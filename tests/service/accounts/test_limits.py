@@ -40,14 +40,14 @@ def statuses(api, times, who=None, forwarded=None):
     return [api.get("/v1/presets", who, headers=headers).status_code for _ in range(times)]
 
 
-def test_each_token_app_and_address_has_its_own_rate_until_the_window_turns(monkeypatch):
-    monkeypatch.setattr(limits, "time", lambda: 1003.5)
-    counts = Limits(Settings(token_rate=2, app_rate=3, address_rate=4), None)
+def test_each_token_app_and_address_has_its_own_rate_until_the_window_turns():
+    now = 1_003_500
+    counts = Limits(Settings(token_rate=2, app_rate=3, address_rate=4), None, lambda: now)
 
     def admitted(caller, address):
         for count in range(99):
             try:
-                counts.admit(caller, address)
+                counts.spend_request(caller, address)
             except RateLimited as refused:
                 return count, refused.retry_after
         return None
@@ -61,7 +61,7 @@ def test_each_token_app_and_address_has_its_own_rate_until_the_window_turns(monk
     assert admitted(SPECTATOR, "2001:db8::2") == (0, 7)
     assert admitted(SPECTATOR, "192.0.2.1") == (4, 7)
     assert admitted(SPECTATOR, "::ffff:192.0.2.1") == (0, 7)
-    monkeypatch.setattr(limits, "time", lambda: 1010)
+    now = 1_010_000
     assert admitted(Caller("ann", None, "phone"), "a") == (2, 10)
 
 

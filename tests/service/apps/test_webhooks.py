@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from random import Random
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -99,11 +100,11 @@ def test_a_failed_delivery_is_retried_then_given_up_and_can_be_resent(cluster, r
 
 def test_retries_back_off_and_heed_retry_after():
     for attempts, seconds in enumerate(RETRY_SECONDS, 1):
-        status, next_at = after_attempt(Answer("", 302), attempts, 0)
+        status, next_at = after_attempt(Answer("", 302), attempts, 0, Random(0))
         assert status == "pending"
         assert 1000 * seconds <= next_at <= 1200 * seconds
-    assert after_attempt(Answer("", 429, 90), 1, 0) == ("pending", 90_000)
-    assert after_attempt(Answer("", 429, 10**8), 1, 0) == ("pending", 3600_000)
+    assert after_attempt(Answer("", 429, 90), 1, 0, Random(0)) == ("pending", 90_000)
+    assert after_attempt(Answer("", 429, 10**8), 1, 0, Random(0)) == ("pending", 3600_000)
 
 
 def test_gone_switches_a_webhook_off_until_a_resend(cluster, receive):

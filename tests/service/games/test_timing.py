@@ -1,3 +1,5 @@
+from random import Random
+
 from manille.domain import table
 from manille.domain.chain import extend, new_stream
 from manille.domain.decide import decide
@@ -13,7 +15,9 @@ DAY = 24 * 60 * MINUTE
 
 
 def laid(seats=SEATS, **options):
-    stream, _ = extend(new_stream("game"), [lay_table(house_rules(target=1000), **options)], 0)
+    stream, _ = extend(
+        new_stream("game"), [lay_table(house_rules(target=1000), Random(0), **options)], 0
+    )
     for seat in seats:
         stream, _ = extend(stream, table.take_seat(stream.game, seat, player=seat), 0)
     return stream

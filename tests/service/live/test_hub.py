@@ -38,7 +38,7 @@ async def quiet_node():
 
 async def new_table(node):
     async with node.database.transaction() as tx:
-        return (await node.writer.open(tx, "game", [lay_table(house_rules())])).stream
+        return (await node.writer.open(tx, "game", [lay_table(house_rules(), node.random)])).stream
 
 
 def fidget(game):
