@@ -2,12 +2,14 @@
 
 import logging
 import os
-import resource
 import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
+from ipaddress import ip_network
 
 import click
 import uvicorn
@@ -38,6 +40,9 @@ def serve(host: str, port: int, workers: int) -> None:
     start_logging()
     # Whatever can stop the start is tried here, where it can be said in one line.
     _check_address(host, port)
+    if workers > 1 and sys.platform == "win32":
+        # Its only event loop that can share a socket cannot start the solver's processes.
+        raise CannotStart("On Windows a node has one worker: start several nodes instead")
 
     async def check_signing_key(_: Database) -> None:
         try:
@@ -61,15 +66,15 @@ def serve(host: str, port: int, workers: int) -> None:
             host=host,
             port=port,
             workers=workers,
-            http="manille.service.shortcut:Shortcut",
-            loop="manille.service.server.loop:Loop",
+            http="manille.service.server.protocol:Protocol",
+            loop="manille.service.server.loop:Loop" if find_spec("uvloop") else "asyncio",
             ws="none",
             lifespan="on",
             log_config=None,
             access_log=False,
             server_header=False,
             proxy_headers=bool(settings.trusted_proxies),
-            forwarded_allow_ips=list(settings.trusted_proxies),
+            forwarded_allow_ips=_with_mapped(settings.trusted_proxies),
             backlog=4096,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
@@ -88,8 +93,16 @@ def _check_address(host: str, port: int) -> None:
         raise CannotStart(f"Cannot listen on {host}:{port}: {reason}") from None
 
 
+def _with_mapped(proxies: Sequence[str]) -> list[str]:
+    """To a socket that listens on `::`, the proxy at 10.0.0.1 is ::ffff:10.0.0.1."""
+    fours = [network for network in map(ip_network, proxies) if network.version == 4]
+    return [*proxies, *(f"::ffff:{net.network_address}/{96 + net.prefixlen}" for net in fours)]
+
+
 def _allow_many_connections() -> None:
     """Each stream is an open file, and the usual soft limit is 1,024."""
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
+    with suppress(ImportError, ValueError, OSError):  # Windows has neither the module nor the limit
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

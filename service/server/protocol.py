@@ -1,21 +1,22 @@
-"""uvicorn's HTTP protocol, with the limits that it lacks, and problem documents for bad HTTP."""
+"""uvicorn's HTTP protocol, with limits on slow clients and long heads, and problem documents."""
 
 import asyncio
 from math import inf
 from time import monotonic
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from manille.domain.refusal import Refusal
 from manille.service.api.problems import problem
+from manille.service.server.framing import Framing
 
 MAX_HEAD_BYTES = 64 * 1024
 STUCK_READER_SECONDS = 60
 SLOW_SENDER_SECONDS = 60
 
 
-class Protocol(HttpToolsProtocol):
+class Protocol(Framing):
     head_bytes: int | None = 0  # None while a body is being read
     _stuck: asyncio.TimerHandle | None = None
     _watch: asyncio.TimerHandle
@@ -73,7 +74,7 @@ class Protocol(HttpToolsProtocol):
         super().resume_writing()
 
     def send_400_response(self, msg: str) -> None:
-        self._refuse(Refusal("invalid_request", "The request is not valid HTTP"))
+        self._refuse(Refusal("invalid_request", msg))
 
     def _check_time(self) -> None:
         """One timer for the connection's life: uvicorn would make one for each request."""

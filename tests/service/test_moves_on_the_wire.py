@@ -12,6 +12,8 @@ from tests.harness.process import HOST
 from tests.service.accounts.test_limits import ORIGIN, within_one_window
 
 LOOK = b'{"type":"look"}'
+CHUNKED = {"body": b"f\r\n%b\r\n0\r\n\r\n" % LOOK, "length": "Transfer-Encoding: chunked"}
+OFFER = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
 
 
 def move(table, seat="north", body=LOOK, extra="", length=None):
@@ -47,11 +49,16 @@ class Line:
 
 FORMS = {
     "plain": {},
-    "chunked": {"body": b"f\r\n%b\r\n0\r\n\r\n" % LOOK, "length": "Transfer-Encoding: chunked"},
+    "chunked": CHUNKED,
     "large": {"body": LOOK + b" " * 5000},
     "expecting": {"extra": "Expect: 100-continue\r\n"},
     "last": {"extra": "Connection: close\r\n"},
     "upgrading": {"extra": "Upgrade: h2c\r\n"},
+    "offering": {"extra": OFFER},
+    "offering, chunked": CHUNKED | {"extra": OFFER},
+    "offering, expecting": {"extra": OFFER + "Expect: 100-continue\r\n"},
+    "offering, large": {"extra": OFFER, "body": LOOK + b" " * 100_000},
+    "offering, last": {"extra": "Connection: close, Upgrade\r\nUpgrade: websocket\r\n"},
     "zeros": {"length": f"Content-Length: {'0' * 5000}15"},
     "zeros, last": {"length": f"Content-Length: {'0' * 5000}15", "extra": "Connection: close\r\n"},
 }
@@ -74,8 +81,9 @@ def test_each_form_of_a_move_is_played_once_and_answered_alike(node, form):
     assert view["phase"] == "choosing_trump"
 
 
-def test_a_move_may_come_a_few_bytes_at_a_time(node):
-    sent = move(node.api.table())
+@pytest.mark.parametrize("extra", ["", OFFER], ids=["plain", "offering"])
+def test_a_move_may_come_a_few_bytes_at_a_time(node, extra):
+    sent = move(node.api.table(), extra=extra)
     with Line(node) as line:
         for start in range(0, len(sent), 5):
             line.send(sent[start : start + 5])
@@ -83,11 +91,13 @@ def test_a_move_may_come_a_few_bytes_at_a_time(node):
         assert line.answer()[2]["phase"] == "choosing_trump"
 
 
-def test_pipelined_requests_are_answered_in_order(node):
+@pytest.mark.parametrize("extra", ["", OFFER], ids=["plain", "offering"])
+def test_pipelined_requests_are_answered_in_order(node, extra):
     table = node.api.table()
-    hearts = move(table, body=b'{"type":"choose_trump","trump":"hearts"}')
+    hearts = move(table, body=b'{"type":"choose_trump","trump":"hearts"}', extra=extra)
+    get = f"GET {table.path} HTTP/1.1\r\n{extra}\r\n".encode()
     with Line(node) as line:
-        line.send(move(table) + hearts + f"GET {table.path} HTTP/1.1\r\n\r\n".encode() + hearts)
+        line.send(move(table, extra=extra) + hearts + get + hearts)
         looked, named, seen, refused = (line.answer()[2] for _ in range(4))
         line.send(move(table, "east", b'{"type":"pass"}'))
         passed = line.answer()[2]
@@ -123,9 +133,23 @@ def test_a_busy_node_refuses_moves_at_once_and_then_takes_them(own_postgres, own
         assert second.answer()[2]["version"] == 7
 
 
-@pytest.mark.parametrize(("proxies", "counted_apart"), [("127.0.0.1", True), ("10.0.0.1", False)])
-def test_a_moves_forwarded_address_counts_only_from_a_proxy(start_node, proxies, counted_apart):
-    node = start_node(rate_limits=None, address_rate=20, trusted_proxies=proxies)
+# What `--host ::` sees of an IPv4 caller, but on loopback alone.
+MAPPED = {"arguments": ["--host", f"::ffff:{HOST}"], "workers": 2}
+
+
+@pytest.mark.parametrize(
+    ("proxies", "counted_apart", "listening"),
+    [
+        ("127.0.0.1", True, {}),
+        ("10.0.0.1", False, {}),
+        ("::1,127.0.0.0/8", True, MAPPED),
+        ("10.0.0.0/8", False, MAPPED),
+    ],
+)
+def test_a_moves_forwarded_address_counts_only_from_a_proxy(
+    start_node, proxies, counted_apart, listening
+):
+    node = start_node(rate_limits=None, address_rate=20, trusted_proxies=proxies, **listening)
     table, numbers = node.api.table(), iter(range(250))
 
     def limited(chain):
