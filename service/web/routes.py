@@ -1,21 +1,20 @@
 """Serving the web table: its page at `/`, and the files that it loads under `/web/`."""
 
-import hashlib
 from pathlib import Path
-from typing import Any
 
-from litestar import HttpMethod, Request, Response, route
+from litestar import HttpMethod, Response, route
+from litestar.response import Redirect
 from litestar.types import ControllerRouterHandler
 
-_FOLDER = Path(__file__).parent
+from manille.service.api.static import (
+    MEDIA_TYPES,
+    AnyRequest,
+    cacheable,
+    last_segment,
+    static_files,
+)
 
-# Not from `mimetypes`, which on some systems calls JavaScript plain text.
-_MEDIA_TYPES = {
-    ".css": "text/css",
-    ".html": "text/html",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
+_FOLDER = Path(__file__).parent
 
 _POLICY = (
     "default-src 'none'",
@@ -30,30 +29,26 @@ _POLICY = (
     "trusted-types 'none'",
 )
 
-_HEADERS = {
-    # File names carry no version, so a browser must ask again, or it would mix two releases.
-    "cache-control": "no-cache",
-    "content-security-policy": "; ".join(_POLICY),
-    "referrer-policy": "no-referrer",
-    "x-content-type-options": "nosniff",
-}
+_HEADERS = {"content-security-policy": "; ".join(_POLICY), "referrer-policy": "no-referrer"}
 
 
 def web_routes() -> list[ControllerRouterHandler]:
-    """A route for each file, so that no request names a path on disk."""
-    return [_serve(file) for file in sorted(_FOLDER.rglob("*")) if file.suffix in _MEDIA_TYPES]
+    files = {
+        file.relative_to(_FOLDER).as_posix(): file
+        for file in _FOLDER.rglob("*")
+        if file.suffix in MEDIA_TYPES
+    }
+    at_root = (_FOLDER / "index.html").read_bytes()
+    # js/storage.js reads this mark.
+    under_prefix = at_root.replace(b"<html ", b"<html data-prefixed ", 1)
 
+    @route("/", http_method=[HttpMethod.GET, HttpMethod.HEAD], include_in_schema=False)
+    async def web_table(request: AnyRequest) -> Response[bytes]:
+        if segment := last_segment(request):
+            # The page's addresses are relative, so its own must end in a slash.
+            query = request.scope["query_string"].decode("latin-1")
+            return Redirect(f"./{segment}/?{query}".removesuffix("?"), status_code=307)
+        page = at_root if request.scope["path"] == "/" else under_prefix
+        return cacheable(request, page, "text/html", _HEADERS)
 
-def _serve(file: Path) -> ControllerRouterHandler:
-    name, body = file.relative_to(_FOLDER).as_posix(), file.read_bytes()
-    media_type, etag = _MEDIA_TYPES[file.suffix], f'"{hashlib.sha256(body).hexdigest()[:16]}"'
-    headers = _HEADERS | {"etag": etag}
-    path = "/" if name == "index.html" else f"/web/{name}"
-
-    @route(path, http_method=[HttpMethod.GET, HttpMethod.HEAD])
-    async def serve(request: Request[Any, Any, Any]) -> Response[bytes]:
-        if etag in request.headers.get("if-none-match", ""):
-            return Response(b"", status_code=304, media_type=media_type, headers=headers)
-        return Response(body, media_type=media_type, headers=headers)
-
-    return serve
+    return [web_table, static_files("/web", files, _HEADERS)]

@@ -1,7 +1,12 @@
 """How the page is served."""
 
+import mimetypes
 from pathlib import Path
 
+import pytest
+from litestar.testing import create_test_client
+
+from manille.service.web.routes import web_routes
 from tests.harness import refusal
 
 WEB = Path(__file__).parents[2] / "service/web"
@@ -37,6 +42,48 @@ def test_each_file_has_its_type_and_is_not_sent_twice(site):
 def test_any_other_path_is_the_apis_404(site):
     for path in ("/nothing", "/v1/nothing", "/web/", "/web/js/none.js", "/web/%2e%2e/pages.py"):
         assert refusal(site.api.get(path)) == (404, "not_found"), path
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/web/routes.py",
+        "/web/js/types.d.ts",
+        "/web/index.html",
+        "/web/js",
+        "/web/js/main.js/more.js",
+        "/web/%00.js",
+        pytest.param(f"/web/{'a' * 300}.js", id="a long name"),
+        "/docs/document.py",
+        "/docs/docs.html",
+    ],
+)
+def test_only_the_pages_own_files_are_served(site, path):
+    assert refusal(site.api.get(path)) == (404, "not_found")
+
+
+@pytest.mark.parametrize(
+    "path", ["/", "/web/js/main.js", "/docs", "/docs/", "/docs/ui.js", "/openapi.json"]
+)
+def test_get_head_and_304_carry_the_same_headers(site, path):
+    plain = {"Accept-Encoding": "identity"}
+    got = site.api.get(path, headers=plain)
+    head = site.api.request("HEAD", path, headers=plain)
+    again = site.api.get(path, headers={"If-None-Match": got.headers["etag"]})
+    assert (got.status_code, head.status_code, again.status_code) == (200, 200, 304)
+    assert (head.content, int(head.headers["content-length"])) == (b"", len(got.content))
+    for name in ("etag", "cache-control", "content-security-policy", "x-content-type-options"):
+        assert got.headers[name] == head.headers[name] == again.headers[name]
+    assert site.api.get(path, headers={"If-None-Match": '"old"'}).content == got.content
+
+
+def test_a_system_that_calls_javascript_plain_text_changes_nothing(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    with create_test_client(web_routes(), logging_config=None) as client:
+        answer = client.get("/web/js/main.js")
+    assert answer.headers["content-type"] == "text/javascript; charset=utf-8"
 
 
 def test_a_setting_turns_the_page_off(start_node):

@@ -1,5 +1,13 @@
 // What the browser remembers. Where storage is blocked, it lasts until the page is closed.
 
+// Storage belongs to the origin, which may hold several Manilles. Each has keys of its own.
+const root = location.pathname.replace(/\/+/g, "/");
+const keyOf = (/** @type {string} */ name) => `manille${root === "/" ? "" : root}.${name}`;
+
+// Version 1.0 used the root's keys even where a proxy put it under a path, and those players
+// keep their token. It had no prefixes of its own, so a page under one has nothing to inherit.
+const inherits = !("prefixed" in document.documentElement.dataset);
+
 /** @type {Map<string, unknown>} */
 const fallback = new Map();
 
@@ -7,7 +15,8 @@ const fallback = new Map();
 export function recall(name) {
   if (fallback.has(name)) return fallback.get(name);
   try {
-    return JSON.parse(localStorage.getItem(`manille.${name}`) ?? "null");
+    const inherited = inherits ? localStorage.getItem(`manille.${name}`) : null;
+    return JSON.parse(localStorage.getItem(keyOf(name)) ?? inherited ?? "null");
   } catch {
     return null;
   }
@@ -16,7 +25,7 @@ export function recall(name) {
 /** @param {string} name @param {unknown} value */
 export function remember(name, value) {
   try {
-    localStorage.setItem(`manille.${name}`, JSON.stringify(value));
+    localStorage.setItem(keyOf(name), JSON.stringify(value));
   } catch {
     fallback.set(name, value);
   }
