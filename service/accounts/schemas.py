@@ -9,15 +9,15 @@ from manille.domain.times import format_time
 from manille.infra.stores.players import StoredPlayer
 from manille.service.api.paging import Next, PageQuery
 
-_PLAIN_TEXT = r"^[^\x00-\x1f\x7f-\x9f]+$"
+PLAIN_TEXT = r"^[^\x00-\x1f\x7f-\x9f]+$"
 
-Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=_PLAIN_TEXT)]
+Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=PLAIN_TEXT)]
 ExternalId = Annotated[
     str,
     Meta(
         min_length=1,
         max_length=255,
-        pattern=_PLAIN_TEXT,
+        pattern=PLAIN_TEXT,
         description="The app's own id for this user.",
     ),
 ]
@@ -28,7 +28,7 @@ Secret = Annotated[
 
 def _check_text(field: str, text: str | None) -> None:
     # In a pattern, Python's $ lets one last line break through.
-    if text is not None and not re.fullmatch(_PLAIN_TEXT, text):
+    if text is not None and not re.fullmatch(PLAIN_TEXT, text):
         raise ValueError(f"`{field}` may not hold control characters")
 
 
@@ -53,7 +53,7 @@ class Rename(Struct, forbid_unknown_fields=True):
 
 
 class PlayersQuery(PageQuery):
-    external_id: ExternalId | None = None
+    external_id: str | None = None
 
 
 class NewPlayer(Struct, omit_defaults=True):

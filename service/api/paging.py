@@ -13,13 +13,12 @@ T = TypeVar("T")
 
 BigInt = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 NEWEST = 2**63 - 1
-Cursor = Annotated[str, Meta(max_length=200, description="The `next` of the page before.")]
 Next = Annotated[str | None, Meta(description="The cursor of the next page; null on the last.")]
 
 
-class PageQuery(Struct, forbid_unknown_fields=True):
-    cursor: Cursor | None = None
-    limit: Annotated[int, Meta(ge=1, le=200, description="The most items to give.")] = 50
+class PageQuery(Struct):
+    cursor: str | None
+    limit: int
 
 
 def write_cursor(position: Sequence[object]) -> str:

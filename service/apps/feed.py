@@ -7,15 +7,15 @@ from msgspec import Meta, Raw, Struct
 
 from manille.infra.db.database import Database
 from manille.infra.stores.feed import START, read_feed
-from manille.service.api.paging import BigInt, Cursor, read_cursor, write_cursor
+from manille.service.api.paging import BigInt, read_cursor, write_cursor
 from manille.service.history.schemas import Entry
 
 _Int = Annotated[int, Meta(ge=-1, le=2**31 - 1)]
 
 
-class FeedQuery(Struct, forbid_unknown_fields=True):
-    cursor: Cursor | None = None
-    limit: Annotated[int, Meta(ge=1, le=1000, description="The most entries to give.")] = 100
+class FeedQuery(Struct):
+    cursor: str | None
+    limit: int
 
 
 class FeedItem(Struct):

@@ -19,20 +19,16 @@ from manille.domain.rules import (
 )
 from manille.domain.seats import SEATS, BotLevel, Seat
 from manille.domain.tricks import TRICKS_IN_A_DEAL
-from manille.infra.stores.events import LAST_VERSION
 from manille.service.runtime.ids import Id
 
 MAX_PREPARED_DEALS = 64
 MAX_INVITED = 64
 MAX_TURN_SECONDS = 14 * 24 * 3600
-MAX_WAIT_SECONDS = 120
 
 Hand = Annotated[tuple[Card, ...], Meta(min_length=TRICKS_IN_A_DEAL, max_length=TRICKS_IN_A_DEAL)]
 TurnSeconds = Annotated[
     int, Meta(ge=1, le=MAX_TURN_SECONDS, description="Time for each turn, before the clock moves.")
 ]
-After = Annotated[int, Meta(ge=0, le=LAST_VERSION, description="The last version that you have.")]
-DealNumber = Annotated[int, Meta(ge=1, le=LAST_VERSION, description="Which deal, from 1.")]
 Cut = Annotated[
     str,
     Meta(
@@ -109,38 +105,15 @@ class SeatRequest(Struct, forbid_unknown_fields=True):
             raise ValueError("A bot never cuts: send `bot` or `cut`, not both")
 
 
-class ViewQuery(Struct, forbid_unknown_fields=True):
-    at: (
-        Annotated[int, Meta(ge=1, le=LAST_VERSION, description="Give the view at this version.")]
-        | None
-    ) = None
-    after: After | None = None
-    wait: (
-        Annotated[
-            float,
-            Meta(
-                ge=0,
-                le=MAX_WAIT_SECONDS,
-                description="Seconds to wait for a version past `after`; 25 unless given.",
-            ),
-        ]
-        | None
-    ) = None
+class NamedRules(Struct):
+    """A preset, with every option resolved."""
 
-    def __post_init__(self) -> None:
-        if self.at is not None and self.after is not None:
-            raise ValueError("Give `at` or `after`, not both")
-        if self.wait is not None and self.after is None:
-            raise ValueError("`wait` needs `after`")
+    name: Preset
+    rules: Rules
 
 
-class StreamQuery(Struct, forbid_unknown_fields=True):
-    after: After = 0
+class PresetList(Struct):
+    """The presets, and the one that a game gets unless it names another."""
 
-
-class EventsQuery(StreamQuery):
-    limit: Annotated[int, Meta(ge=1, le=1000, description="The most entries to give.")] = 1000
-
-
-class DealQuery(Struct, forbid_unknown_fields=True):
-    deal: DealNumber
+    presets: list[NamedRules]
+    default: Preset

@@ -1,4 +1,4 @@
-"""One game's past: its entries, earlier views, open deals and record."""
+"""One game's past: its entries, open deals and record."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -12,13 +12,12 @@ from manille.domain.notation import write_notation
 from manille.domain.record import record_json
 from manille.domain.refusal import Refusal
 from manille.domain.review import OpenDeal, open_deal
-from manille.domain.scoresheet import ScoreSheet, score_sheet
+from manille.domain.scoresheet import ScoreSheet, score_sheet, score_sheet_csv
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.redis.link import RedisLink
 from manille.infra.stores.events import read_entries, read_signature
 from manille.service.api.caller import Caller
-from manille.service.games.states import States
 from manille.service.games.tables import check_solver
 from manille.service.games.viewer import Viewer
 from manille.service.runtime.solver_pool import SolverPool
@@ -39,45 +38,48 @@ def _not_scored(deal: int) -> Refusal:
 
 @dataclass
 class Past:
-    """Each method takes a game that the caller has been found to have access to."""
-
     database: Database
     redis: RedisLink | None
-    states: States
     viewer: Viewer
     solver_pool: SolverPool
     _analyses: Recent[str, asyncio.Task[bytes]] = field(
         default_factory=lambda: Recent(2000, _ANALYSIS_SECONDS)
     )
 
-    async def at(self, stream: Stream, version: int) -> Stream:
-        if version > stream.version:
-            raise Refusal("invalid_request", f"`at` is past the game's version, {stream.version}")
-        return stream if version == stream.version else await self.states.at(stream.id, version)
-
-    async def entries(self, stream: Stream, after: int, limit: int) -> bytes:
+    async def entries(self, caller: Caller, game_id: str, after: int, limit: int) -> bytes:
+        stream = await self.viewer.visible(game_id, caller)
         entries = await read_entries(self.database, stream.id, after, after + limit)
         return b'{"events":[%b]}' % b",".join([entry.json() for entry in entries])
 
-    async def score_sheet(self, stream: Stream, caller: Caller) -> ScoreSheet:
+    async def score_sheet(self, caller: Caller, game_id: str) -> ScoreSheet:
+        stream = await self.viewer.visible(game_id, caller)
         return score_sheet(await self._events(stream), stream.game.seat_of(caller.player))
 
-    async def deal(self, stream: Stream, deal: int) -> OpenDeal:
+    async def score_sheet_csv(self, caller: Caller, game_id: str) -> str:
+        stream = await self.viewer.visible(game_id, caller)
+        sheet = score_sheet(await self._events(stream), stream.game.seat_of(caller.player))
+        return score_sheet_csv(sheet, await self.viewer.names(stream))
+
+    async def deal(self, caller: Caller, game_id: str, deal: int) -> OpenDeal:
+        stream = await self.viewer.visible(game_id, caller)
         if found := open_deal(await self._events(stream), deal):
             return found
         raise _not_scored(deal)
 
-    async def record(self, stream: Stream) -> bytes:
+    async def record(self, caller: Caller, game_id: str) -> bytes:
+        stream = await self.viewer.visible(game_id, caller)
         _check_ended(stream, "record")
         entries = await read_entries(self.database, stream.id)
         return record_json(stream.id, entries, await read_signature(self.database, stream.id))
 
-    async def notation(self, stream: Stream) -> str:
+    async def notation(self, caller: Caller, game_id: str) -> str:
+        stream = await self.viewer.visible(game_id, caller)
         _check_ended(stream, "notation")
         events, names = await self._events(stream), await self.viewer.names(stream)
         return write_notation(events, names, game_id=stream.id, at=stream.created_at)
 
-    async def analysis(self, stream: Stream, deal: int) -> bytes:
+    async def analysis(self, caller: Caller, game_id: str, deal: int) -> bytes:
+        stream = await self.viewer.visible(game_id, caller)
         last = stream.game.last_deal
         if last is None or deal > last.deal:
             raise _not_scored(deal)

@@ -11,7 +11,6 @@ from manille.domain.game import Status
 from manille.domain.record import Signature
 from manille.service.api.paging import Next, PageQuery
 from manille.service.games.projections import GameSummary
-from manille.service.runtime.ids import Id
 
 
 # The next three describe JSON that is served as it was stored, and are never built.
@@ -56,12 +55,10 @@ class SigningKeyList(Struct):
 
 class GamesQuery(PageQuery):
     status: Status | None = None
-    partner: Annotated[Id, Meta(description="Only games with this player as partner.")] | None = (
-        None
-    )
-    opponent: Annotated[Id, Meta(description="Only games against this player.")] | None = None
-    since: Annotated[datetime, Meta(description="Created at or after this time.")] | None = None
-    until: Annotated[datetime, Meta(description="Created before this time.")] | None = None
+    partner: str | None = None
+    opponent: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
 
 
 class GamePage(Struct):

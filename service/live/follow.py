@@ -1,19 +1,23 @@
 """Following a game: as server-sent events, or with one long poll."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
+from typing import NamedTuple
 
 import msgspec
 
 from manille.domain.chain import Entry, Stream
-from manille.infra.db.database import Database
-from manille.infra.stores.events import read_entries
+from manille.domain.refusal import Refusal
+from manille.infra.db.database import Database, Unavailable
+from manille.infra.stores.events import LAST_VERSION, read_entries
 from manille.service.accounts.identities import Identities
 from manille.service.games.viewer import Viewer
-from manille.service.live.hub import Listener
+from manille.service.live.hub import Listener, ViewFrame
 
 DEFAULT_WAIT_SECONDS = 25
+MAX_WAIT_SECONDS = 120
 _ENTRIES_AT_ONCE = 200
 _BEATS = 250
 _HEARTBEAT = b": heartbeat\n\n"
@@ -21,14 +25,39 @@ _HEARTBEAT = b": heartbeat\n\n"
 Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
 
 
+class Position(NamedTuple):
+    """Where a stream resumes."""
+
+    after: int
+    has_last_view: bool = False
+
+
+def resume_from(last_event_id: bytes | None, otherwise: int) -> Position:
+    if not last_event_id:
+        return Position(otherwise)
+    if not last_event_id.isdigit() or len(last_event_id) > 10 or int(last_event_id) > LAST_VERSION:
+        raise Refusal("invalid_request", "Last-Event-ID must be a version of the game")
+    version = int(last_event_id)
+    return Position(version, has_last_view=last_event_id == _last_id(version))
+
+
+def _last_id(version: int) -> bytes:
+    """The id of an ended game's view, by which we know a client that needs nothing more.
+
+    It differs from the last entry's id only as text, so that clients and older nodes that read
+    every id as a version still can.
+    """
+    return b"0%d" % version
+
+
 async def wait_past(listener: Listener, version: int, seconds: float, recheck: Recheck) -> Stream:
     """The game once its version passes `version`, or as it is when time is up."""
     give_up, watch = monotonic() + seconds, listener.watch
     await recheck()  # a revocation just before the listener was made has not reached it
     while watch.stream.version <= version and not listener.closed and monotonic() < give_up:
-        if not listener.doubted:
+        if not listener.must_reauthenticate:
             await listener.wait(max(give_up - monotonic(), 0.001))
-        listener.doubted = False
+        listener.must_reauthenticate = False
         await recheck()
     return watch.stream
 
@@ -40,37 +69,33 @@ class Follower:
     viewer: Viewer
     heartbeat_seconds: float
 
-    async def follow(
-        self,
-        listener: Listener,
-        sent: int,
-        recheck: Recheck,
-        write: Callable[[bytes], Awaitable[None]],
-    ) -> None:
-        """Write every entry after `sent`, once and in order, with the view after each batch."""
-        watch, viewed = listener.watch, 0
-        while not listener.closed:
-            stream = watch.stream
-            if stream.version == viewed and not listener.doubted:
-                if stream.game.ended:
-                    return
-                if not await listener.wait(self._until_heartbeat()):
-                    await write(_HEARTBEAT)
-                continue
-            entries = watch.entries_after(sent) if sent < stream.version else []
-            listener.doubted = False
-            await recheck()
-            if entries is None:
-                through = min(sent + _ENTRIES_AT_ONCE, stream.version)
-                entries = await read_entries(self.database, stream.id, sent, through)
-                if not entries:  # the database has been restored to an earlier time
-                    return
-            chunk = b"".join(map(_entry_frame, entries))
-            sent += len(entries)
-            if sent >= stream.version > viewed:
-                chunk, viewed = chunk + await self._view_frame(listener, stream), stream.version
-            if chunk:
-                await write(chunk)
+    async def frames(self, listener: Listener, sent: int, recheck: Recheck) -> AsyncIterator[bytes]:
+        """Every entry after `sent`, once and in order, with the view after each batch."""
+        # The answer has begun, so all that is left to do is end it. The client will reconnect.
+        with suppress(Refusal, Unavailable):
+            watch, viewed = listener.watch, 0
+            while not listener.closed:
+                stream = watch.stream
+                if stream.version == viewed and not listener.must_reauthenticate:
+                    if stream.game.ended:
+                        return
+                    if not await listener.wait(self._until_heartbeat()):
+                        yield _HEARTBEAT
+                    continue
+                entries = watch.entries_after(sent) if sent < stream.version else []
+                listener.must_reauthenticate = False
+                await recheck()
+                if entries is None:
+                    through = min(sent + _ENTRIES_AT_ONCE, stream.version)
+                    entries = await read_entries(self.database, stream.id, sent, through)
+                    if not entries:  # the database has been restored to an earlier time
+                        return
+                chunk = b"".join(map(_entry_frame, entries))
+                sent += len(entries)
+                if sent >= stream.version > viewed:
+                    chunk, viewed = chunk + await self._view_frame(listener, stream), stream.version
+                if chunk:
+                    yield chunk
 
     def _until_heartbeat(self) -> float:
         """A little early, on a beat that all streams share: sent together, they cost less."""
@@ -78,11 +103,14 @@ class Follower:
 
     async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
         seat = stream.game.seat_of(listener.caller.player)
-        frames, drawn = listener.watch.frames, (stream.version, self.identities.generation)
-        if seat not in frames or frames[seat][0] != drawn:
-            seen = await self.viewer.draw(stream, listener.caller)
-            frames[seat] = drawn, b"event: view\ndata: %b\n\n" % msgspec.json.encode(seen)
-        return frames[seat][1]
+        frames, generation = listener.watch.frames, self.identities.generation
+        frame = frames.get(seat)
+        if frame is None or (frame.version, frame.generation) != (stream.version, generation):
+            view = msgspec.json.encode(await self.viewer.draw(stream, listener.caller))
+            id = b"id: %b\n" % _last_id(stream.version) if stream.game.ended else b""
+            text = b"%bevent: view\ndata: %b\n\n" % (id, view)
+            frame = frames[seat] = ViewFrame(stream.version, generation, text)
+        return frame.text
 
 
 def _entry_frame(entry: Entry) -> bytes:

@@ -9,6 +9,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from manille.domain.chain import Entry, Stream
 from manille.domain.refusal import Refusal
@@ -29,14 +30,22 @@ HEADS_POLLED_A_SECOND = 2000
 _RECENT_ENTRIES = 8
 
 
+class ViewFrame(NamedTuple):
+    """A reader's view is encoded once, for a version of the game and a generation of names."""
+
+    version: int
+    generation: int
+    text: bytes
+
+
 class Listener:
-    __slots__ = ("_waiter", "caller", "closed", "doubted", "watch")
+    __slots__ = ("_waiter", "caller", "closed", "must_reauthenticate", "watch")
 
     def __init__(self, watch: "Watch", caller: Caller) -> None:
         self.watch = watch
         self.caller = caller
         self.closed = False
-        self.doubted = False  # their credentials may have been revoked
+        self.must_reauthenticate = False  # their credentials may have been revoked
         self._waiter: asyncio.Future[bool] | None = None
 
     async def wait(self, seconds: float) -> bool:
@@ -68,8 +77,7 @@ class Watch:
         self.stream = stream
         self.recent: deque[Entry] = deque(maxlen=_RECENT_ENTRIES)
         self.listeners: set[Listener] = set()
-        # Each reader's view is encoded once, for a version and a generation of names.
-        self.frames: dict[Seat | None, tuple[tuple[int, int], bytes]] = {}
+        self.frames: dict[Seat | None, ViewFrame] = {}
         self.reading = self.stale = False
 
     def advance(self, stream: Stream, entries: Sequence[Entry]) -> None:
@@ -112,7 +120,7 @@ class Hub:
 
     @contextmanager
     def listen(self, stream: Stream, caller: Caller, address: str) -> Iterator[Listener]:
-        holder = self._admit(caller, address)
+        holder = self._make_room(caller, address)
         watch = self._watches.get(stream.id)
         if watch is None:
             watch = self._watches[stream.id] = Watch(stream)
@@ -135,16 +143,16 @@ class Hub:
             if not watch.listeners:
                 self._drop(watch)
 
-    def notice(self, stream: Stream, entries: Sequence[Entry]) -> None:
+    def on_commit(self, stream: Stream, entries: Sequence[Entry]) -> None:
         if watch := self._watches.get(stream.id):
             watch.advance(stream, entries)
 
-    def doubt(self, subjects: set[str] | None) -> None:
+    def reauthenticate(self, subjects: set[str] | None) -> None:
         """Make the listeners of these players and apps show their credentials again."""
         for listener in self._listeners():
             caller = listener.caller
             if subjects is None or caller.player in subjects or caller.app in subjects:
-                listener.doubted = True
+                listener.must_reauthenticate = True
                 listener.wake()
 
     def close(self) -> None:
@@ -207,7 +215,7 @@ class Hub:
             if self.wakeups:
                 self.wakeups.follow(game_id, False)
 
-    def _admit(self, caller: Caller, address: str) -> str:
+    def _make_room(self, caller: Caller, address: str) -> str:
         if self._room <= 0:
             raise Refusal("unavailable", "This server has no room for another listener")
         if caller.by_key:

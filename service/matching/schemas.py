@@ -36,7 +36,7 @@ class TicketRequest(Struct, forbid_unknown_fields=True):
 
 
 class Ticket(Struct):
-    """A place in the queue. IdempotencyKey `matched`, take `seat` in `game`, with your cut."""
+    """A place in the queue. Once `matched`, take `seat` in `game`, with your cut."""
 
     id: str
     status: TicketStatus

@@ -12,22 +12,30 @@ from manille.infra.redis.link import RedisLink
 from manille.infra.signing import Signer, load_signer
 from manille.infra.stores import idempotency
 from manille.infra.stores.events import add_signing_key
+from manille.service.accounts.authentication import Authenticator
+from manille.service.accounts.host_users import HostSignIn, HostUsers
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
 from manille.service.accounts.players import Players
+from manille.service.api.context import Worker
 from manille.service.api.limits import SHARE_SECONDS, Limits
 from manille.service.apps.notices import rows_for_app
 from manille.service.apps.sender import Sender
 from manille.service.apps.webhooks import Webhooks
 from manille.service.games import scheduler
+from manille.service.games.play import Games
 from manille.service.games.states import States
 from manille.service.games.tables import Tables
 from manille.service.games.viewer import Viewer
 from manille.service.games.writer import Writer
 from manille.service.history.lists import Lists
 from manille.service.history.past import Past
+from manille.service.history.player_history import PlayerHistory
+from manille.service.history.signing_keys import SigningKeys
 from manille.service.live.follow import Follower
 from manille.service.live.hub import Hub
+from manille.service.live.watching import Watching
 from manille.service.matching import matchmaker
+from manille.service.probes.readiness import Readiness
 from manille.service.runtime.background import Background, every
 from manille.service.runtime.clock import Clock, now_ms
 from manille.service.runtime.randomness import fork
@@ -38,6 +46,8 @@ _PURGED_AT_ONCE = 2000
 
 
 class Node:
+    """A handler gets one of these attributes by naming it as a `Service` parameter."""
+
     def __init__(
         self,
         settings: Settings,
@@ -46,31 +56,39 @@ class Node:
         *,
         clock: Clock = now_ms,
         random: Random | None = None,
+        sign_in: HostSignIn | None = None,
     ) -> None:
         self.settings, self.database, self.signer = settings, database, signer
         self.clock = clock
         self.random = random = random or SystemRandom()
-        self.requests = 0  # being worked on now
+        self.worker = Worker(settings, clock, random, database.secret)
         self.background = background = Background()
         url = settings.redis_url
         self.redis = redis = RedisLink(url, database.secret) if url else None
         self.solver_pool = solver_pool = SolverPool(settings.bot_processes)
         self.identities = identities = Identities(database)
         self.limits = limits = Limits(settings, redis, clock)
+        host_users = HostUsers(sign_in, database, identities, clock, random) if sign_in else None
+        self.authenticator = Authenticator(identities, limits, host_users)
         self.states = states = States(database, redis)
         self.writer = writer = Writer(database, states, signer, settings, clock, rows_for_app)
         self.viewer = viewer = Viewer(database, identities, states)
         self.tables = Tables(database, identities, limits, states, writer, clock, random)
+        self.games = Games(self.tables, writer, viewer)
         self.players = Players(
             database, identities, limits, self.tables.vacate, settings.open_signup, clock, random
         )
         self.matchmaker = matchmaker.Matchmaker(
             database, identities, writer, clock, random, fork(random)
         )
-        self.past = Past(database, redis, states, viewer, solver_pool)
+        self.past = Past(database, redis, viewer, solver_pool)
         self.lists = Lists(database, identities)
+        self.player_history = PlayerHistory(database, self.players, self.lists)
+        self.signing_keys = SigningKeys(database, signer.public_key)
         self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
         self.follower = Follower(database, identities, viewer, settings.heartbeat_seconds)
+        self.watching = Watching(states, viewer, self.hub, self.follower)
+        self.readiness = Readiness(database, self.hub)
         self.scheduler = scheduler.Scheduler(
             database,
             identities,
@@ -87,8 +105,8 @@ class Node:
             database, identities, background, guard, settings.webhook_timeout, clock, fork(random)
         )
         self.webhooks = Webhooks(database, limits, guard, self.sender, clock, random)
-        writer.on_commit += [self.hub.notice, self.scheduler.on_commit, self.sender.on_commit]
-        identities.on_change = self.hub.doubt
+        writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
+        identities.on_change = self.hub.reauthenticate
 
     def start(self) -> None:
         start = self.background.start
@@ -129,14 +147,18 @@ async def connect(settings: Settings, *, patient: bool = False) -> Database:
 
 @asynccontextmanager
 async def running_node(
-    settings: Settings, *, clock: Clock = now_ms, random: Random | None = None
+    settings: Settings,
+    *,
+    clock: Clock = now_ms,
+    random: Random | None = None,
+    sign_in: HostSignIn | None = None,
 ) -> AsyncIterator[Node]:
     """A seeded `random` makes ids, tokens and shuffles predictable, so it is only for tests."""
     database = await connect(settings)
     try:
         signer = load_signer(settings.signing_key)
         await add_signing_key(database, signer.public_key, clock())
-        node = Node(settings, database, signer, clock=clock, random=random)
+        node = Node(settings, database, signer, clock=clock, random=random, sign_in=sign_in)
         node.start()
         try:
             yield node

@@ -8,7 +8,7 @@ from typing import Any
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from manille.domain.refusal import Refusal
-from manille.service.api.problems import problem
+from manille.service.api.problems import PROBLEM_JSON, STATUS, problem_body
 from manille.service.server.framing import Framing
 
 MAX_HEAD_BYTES = 64 * 1024
@@ -92,9 +92,9 @@ class Protocol(Framing):
 
     def _refuse(self, refusal: Refusal) -> None:
         if not self.transport.is_closing():
-            reply = problem(refusal)
+            body = problem_body(refusal)
             self.transport.write(
                 b"%bcontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b"
-                % (STATUS_LINE[reply.status], reply.media_type, len(reply.body), reply.body)
+                % (STATUS_LINE[STATUS[refusal.code]], PROBLEM_JSON.encode(), len(body), body)
             )
             self.transport.close()

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from manille.service.routes import OPERATIONS
+from manille.service.api.openapi.operations import OPERATIONS
 from tests.harness import Node, run_manille
 from tests.harness.api import ok, refusal
 from tests.harness.process import free_port

@@ -10,7 +10,7 @@ import pytest
 from manille.infra.stores.idempotency import minute_of
 from manille.service.api.caller import Caller
 from manille.service.api.idempotency import key_for_request
-from manille.service.routes import OPERATIONS
+from manille.service.api.openapi.operations import OPERATIONS
 from manille.service.runtime.clock import now_ms
 from tests.harness import Api, ok, refusal, wait_until
 from tests.service.deals import CONCEDE, LOOK, PASS, trump

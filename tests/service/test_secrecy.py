@@ -5,7 +5,7 @@ import re
 import pytest
 
 from manille.domain.cards import DECK
-from manille.service.routes import OPERATIONS
+from manille.service.api.openapi.operations import OPERATIONS
 from tests.harness.api import SEATS, ok
 from tests.service.deals import CONCEDE, LOOK, MIXED, PASS, TAP, card, deal, trump
 

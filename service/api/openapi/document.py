@@ -2,25 +2,25 @@
 
 import inspect
 import json
-from http import HTTPStatus
 from importlib.metadata import version
 from importlib.resources import files
 from types import NoneType
 
-from manille.domain.refusal import Refusal
+import msgspec
+
 from manille.domain.times import format_time
 from manille.domain.view import View
 from manille.service.api.openapi import headers
 from manille.service.api.openapi.errors import Errors, table_of_codes
 from manille.service.api.openapi.examples import Example, as_json, examples_of, path_examples
+from manille.service.api.openapi.operations import OPERATIONS, Operation, Who
 from manille.service.api.openapi.sample import START, played_game
 from manille.service.api.openapi.schemas import FIELDS, Json, Schemas, ref, unwrapped
 from manille.service.api.openapi.webhooks import webhooks
+from manille.service.api.problems import phrase_of
+from manille.service.controllers import TAGS
+from manille.service.games.responses import etag_of
 from manille.service.history.schemas import Entry
-from manille.service.http.operation import Operation, Who
-from manille.service.http.parsing import parse_body
-from manille.service.http.replies import view_reply
-from manille.service.routes import MODULES, OPERATIONS
 
 _SECURITY_SCHEMES = {
     "player_token": {
@@ -65,7 +65,8 @@ def build() -> Json:
         described = writer.operation(operation, examples.get(operation.id, Example()))
         paths.setdefault(operation.path, {})[operation.method.lower()] = described
     notices = webhooks(writer.schemas, game)
-    etag = dict(view_reply(examples["get_game"].answer, None).headers)[b"etag"].decode()
+    view = examples["get_game"].answer
+    etag = etag_of(view.version, msgspec.json.encode(view))
     introduction = files(__package__).joinpath("introduction.md").read_text(encoding="utf-8")
     return {
         "openapi": "3.1.0",
@@ -78,7 +79,7 @@ def build() -> Json:
         },
         "servers": [{"url": "/", "description": "The server that gave you this document."}],
         "security": _ANYONE,
-        "tags": [{"name": _tag(m.__name__), "description": inspect.getdoc(m)} for m in MODULES],
+        "tags": [{"name": name, "description": text} for name, text in TAGS.items()],
         "paths": paths,
         "webhooks": notices,
         "components": {
@@ -92,14 +93,10 @@ def build() -> Json:
     }
 
 
-def _tag(module: str) -> str:
-    return module.rpartition(".")[2]
-
-
 def _takes_nothing(operation: Operation) -> bool:
     try:
-        parse_body(operation, b"")
-    except Refusal:
+        msgspec.json.decode(b"{}", type=operation.body)
+    except msgspec.ValidationError:
         return False
     return True
 
@@ -114,7 +111,7 @@ class _Writer:
         summary, _, rest = unwrapped(inspect.getdoc(operation.handler) or "").partition("\n\n")
         made: Json = {
             "operationId": operation.id,
-            "tags": [_tag(operation.handler.__module__)],
+            "tags": [operation.tag],
             "summary": summary.removesuffix("."),
             "description": f"{rest or summary}\n\nCredentials: {_CALLERS[operation.who]}.",
         }
@@ -169,7 +166,7 @@ class _Writer:
 
     def _answers(self, operation: Operation, example: Example) -> Json:
         written = headers.written_by(operation)
-        answer: Json = {"description": HTTPStatus(operation.status).phrase, "headers": written}
+        answer: Json = {"description": phrase_of(operation.status), "headers": written}
         if operation.answer not in (None, NoneType):
             media: Json = {"schema": {"type": "string"}}
             if operation.media_type == "application/json":
@@ -184,6 +181,9 @@ class _Writer:
         answers = {str(operation.status): answer}
         if headers.is_conditional(operation):
             answers["304"] = {"description": "Your view is still right.", "headers": written}
+        if operation.id == "stream_game":
+            told = "`Last-Event-ID` is that of the last view of an ended game. Do not reconnect."
+            answers["204"] = {"description": told, "headers": written}
         return answers
 
     def _stream(self) -> Json:
@@ -200,10 +200,13 @@ class _Writer:
             }
             if kind is Entry:
                 fields["id"] = {"type": "string", "description": "The entry's version."}
+            required = list(fields)
+            if kind is View:
+                fields["id"] = {"type": "string", "description": "Only once the game has ended."}
             self.schemas.components[f"{name.title()}Frame"] = {
                 "type": "object",
                 "description": f"A server-sent event that carries one {name}.",
                 "properties": fields,
-                "required": list(fields),
+                "required": required,
             }
         return {"anyOf": [ref("EntryFrame"), ref("ViewFrame"), {"type": "string"}]}

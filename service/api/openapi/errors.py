@@ -1,15 +1,23 @@
 """The refusals that each operation can give."""
 
 from collections.abc import Sequence
-from http import HTTPStatus
+from typing import NamedTuple
 
 import msgspec
 
 from manille.domain.refusal import Refusal
 from manille.service.api.openapi.headers import written_with_error
+from manille.service.api.openapi.operations import Operation
 from manille.service.api.openapi.schemas import Json, Schemas
-from manille.service.api.problems import FAULT, OVERLOADED, PROBLEM_JSON, STATUS, Problem, problem
-from manille.service.http.operation import Operation
+from manille.service.api.problems import (
+    FAULT,
+    OVERLOADED,
+    PROBLEM_JSON,
+    STATUS,
+    Problem,
+    phrase_of,
+    problem_body,
+)
 
 # What each code means, and a `detail` that comes with it.
 CODES = {
@@ -100,7 +108,7 @@ def codes_of(operation: Operation) -> list[str]:
 
 
 def table_of_codes() -> str:
-    rows = [f"| {STATUS[code]} | `{code}` | {_explained(code)[0]} |" for code in STATUS]
+    rows = [f"| {STATUS[code]} | `{code}` | {_explained(code).meaning} |" for code in STATUS]
     return "\n".join(["| Status | `code` | Meaning |", "|---|---|---|", *rows])
 
 
@@ -113,7 +121,7 @@ class Errors:
         self.responses: dict[str, Json] = {
             "OtherRefusal": {
                 "description": "A refusal that a newer server has added.",
-                "content": {PROBLEM_JSON.decode(): {"schema": self._schema}},
+                "content": {PROBLEM_JSON: {"schema": self._schema}},
             }
         }
 
@@ -126,14 +134,14 @@ class Errors:
 
     def _answer(self, status: int, codes: Sequence[str]) -> Json:
         for code in codes:
-            body = problem(Refusal(code, _explained(code)[1])).body
+            body = problem_body(Refusal(code, _explained(code).example))
             self.examples[code] = {"summary": code, "value": msgspec.json.decode(body)}
         examples = {code: {"$ref": f"#/components/examples/{code}"} for code in codes}
         answer = {
-            "description": "\n\n".join(f"`{code}`: {_explained(code)[0]}" for code in codes),
+            "description": "\n\n".join(f"`{code}`: {_explained(code).meaning}" for code in codes),
             "x-error-codes": list(codes),
             "headers": written_with_error(status),
-            "content": {PROBLEM_JSON.decode(): {"schema": self._schema, "examples": examples}},
+            "content": {PROBLEM_JSON: {"schema": self._schema, "examples": examples}},
         }
         if len(codes) > 1:
             return answer
@@ -142,6 +150,11 @@ class Errors:
         return {"$ref": f"#/components/responses/{name}"}
 
 
-def _explained(code: str) -> tuple[str, str]:
-    phrase = HTTPStatus(STATUS[code]).phrase
-    return CODES.get(code, (phrase, phrase))
+class _Explanation(NamedTuple):
+    meaning: str
+    example: str
+
+
+def _explained(code: str) -> _Explanation:
+    phrase = phrase_of(STATUS[code])
+    return _Explanation(*CODES.get(code, (phrase, phrase)))

@@ -39,9 +39,9 @@ from manille.service.api.paging import write_cursor
 from manille.service.apps import schemas as apps
 from manille.service.apps.notices import Notice
 from manille.service.games.projections import GameSummary
+from manille.service.games.schemas import NamedRules, PresetList
 from manille.service.history import schemas as history
 from manille.service.matching.schemas import TICKET_SECONDS, Ticket
-from manille.service.routes.games import NamedRules, PresetList
 
 _EARLIER = format_time(START - 60_000)
 _TOKEN_ID = some_id("token")

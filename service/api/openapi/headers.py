@@ -2,8 +2,8 @@
 
 from manille.domain.view import View
 from manille.service.api.idempotency import MAX_KEY_LENGTH
+from manille.service.api.openapi.operations import Operation
 from manille.service.api.openapi.schemas import Json
-from manille.service.http.operation import Operation
 
 _TEXT = {"type": "string"}
 _DOWNLOADS = ("get_record", "get_notation", "get_score_sheet_csv")

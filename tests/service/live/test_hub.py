@@ -62,13 +62,14 @@ async def test_nothing_piles_up_for_a_reader_that_stops_and_it_misses_nothing(st
     stream, got = await new_table(node), []
     stuck, reading = asyncio.Event(), asyncio.Event()
 
-    async def write(chunk):
-        stuck.set()
-        await reading.wait()
-        got.append(chunk)
+    async def read(listener):
+        async for chunk in node.follower.frames(listener, 0, trusted):
+            stuck.set()
+            await reading.wait()
+            got.append(chunk)
 
     with node.hub.listen(stream, SPECTATOR, "") as listener:
-        following = asyncio.create_task(node.follower.follow(listener, 0, trusted, write))
+        following = asyncio.create_task(read(listener))
         await stuck.wait()
         before = entries_in_memory()
         for _ in range(250):
@@ -77,7 +78,7 @@ async def test_nothing_piles_up_for_a_reader_that_stops_and_it_misses_nothing(st
         last = await node.writer.change(stream.id, table.cancel)
         reading.set()
         await asyncio.wait_for(following, PATIENCE)
-    versions = re.findall(rb"^id: (\d+)$", b"".join(got), re.MULTILINE)
+    versions = re.findall(rb"^id: (\d+)\nevent: entry$", b"".join(got), re.MULTILINE)
     assert list(map(int, versions)) == list(range(1, last.version + 1))
 
 

@@ -6,16 +6,17 @@ from typing import get_args
 
 import msgspec
 import pytest
+from litestar import get
 
 from manille.bots.analysis import analyse
 from manille.domain.actions import Action
-from manille.service import routes
-from manille.service.api.openapi import document
+from manille.service.api.controller import ApiController
+from manille.service.api.guards import is_app
+from manille.service.api.openapi import document, operations
 from manille.service.api.openapi.errors import CODES
 from manille.service.api.openapi.sample import played_game
 from manille.service.api.openapi.schemas import FIELDS
 from manille.service.api.problems import STATUS
-from manille.service.http.operation import operation
 from tests.harness import run_manille
 from tests.service.openapi.schemas import (
     DOCUMENT,
@@ -75,11 +76,14 @@ def test_a_new_route_appears_by_itself(monkeypatch):
 
         colour: str = "green"
 
-    @operation("GET /v1/cloth", who="app", errors="game_over")
-    async def get_cloth(call) -> Cloth:
-        """Look at the cloth."""
+    class ClothController(ApiController):
+        tags = ("games",)
 
-    monkeypatch.setattr(document, "OPERATIONS", [*routes.OPERATIONS, get_cloth])
+        @get("/v1/cloth", guards=[is_app], errors="game_over")
+        async def get_cloth(self) -> Cloth:
+            """Look at the cloth."""
+
+    monkeypatch.setattr(document, "OPERATIONS", operations.operations_of([ClothController]))
     made = document.build()
     assert made["paths"]["/v1/cloth"]["get"]["security"] == [{"api_key": []}]
     assert "409" in made["paths"]["/v1/cloth"]["get"]["responses"]
@@ -103,7 +107,7 @@ def test_an_operation_is_explained_and_its_examples_fit(id):
 
 
 def test_the_server_can_parse_each_example_request():
-    bodies = [each for each in routes.OPERATIONS if each.body and each.decode]
+    bodies = [each for each in operations.OPERATIONS if each.body and each.decode]
     for each in bodies:
         for example in examples_in(
             OPERATIONS[each.id]["requestBody"]["content"]["application/json"]

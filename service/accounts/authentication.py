@@ -1,0 +1,65 @@
+"""Middleware that finds out who is calling, and counts the request against their rates."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from litestar.connection import ASGIConnection
+from litestar.types import ASGIApp, Receive, Send
+
+from manille.domain.refusal import Refusal
+from manille.service.accounts.host_users import HostUsers
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import SPECTATOR, Caller, unauthenticated
+from manille.service.api.context import context_of
+from manille.service.api.limits import Limits
+from manille.service.api.middleware import is_probe
+
+
+def bearer_of(headers: dict[bytes, bytes]) -> bytes | None:
+    scheme, _, bearer = headers.get(b"authorization", b"").partition(b" ")
+    return bearer.strip() if scheme.lower() == b"bearer" else None
+
+
+@dataclass
+class Authenticator:
+    identities: Identities
+    limits: Limits
+    host_users: HostUsers | None
+
+    async def let_in(self, scope: Any) -> None:
+        context = context_of(scope)
+        try:
+            if self.host_users and (caller := await self.host_users.caller(ASGIConnection(scope))):
+                context.reauthenticate = partial(self.host_users.check, caller)
+            else:
+                context.reauthenticate = partial(self._by_credentials, context.headers)
+                caller = await self._by_credentials(context.headers)
+        except Refusal:
+            self.limits.spend_request(SPECTATOR, context.address)
+            raise
+        context.caller = caller
+        self.limits.spend_request(caller, context.address)
+
+    async def _by_credentials(self, headers: dict[bytes, bytes]) -> Caller:
+        bearer, acting_for = bearer_of(headers), headers.get(b"manille-player")
+        if bearer is not None:
+            player = None if acting_for is None else acting_for.decode("latin-1")
+            return await self.identities.authenticate(bearer, player)
+        if b"authorization" in headers:
+            raise unauthenticated()
+        if acting_for is not None:
+            raise Refusal("unauthenticated", "Manille-Player needs the app's API key as the bearer")
+        return SPECTATOR
+
+
+class AuthenticationMiddleware:
+    def __init__(self, app: ASGIApp, authenticator: Callable[[], Authenticator]) -> None:
+        self.app = app
+        self._authenticator = authenticator
+
+    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
+        if not is_probe(scope):
+            await self._authenticator().let_in(scope)
+        await self.app(scope, receive, send)

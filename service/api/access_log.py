@@ -1,0 +1,37 @@
+"""Each request's line in the log, and its time in the metrics."""
+
+import logging
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from manille.service.runtime.metrics import REQUEST_SECONDS
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+_log = logging.getLogger("manille.access")
+
+
+class AccessLine(Struct, gc=False, omit_defaults=True, kw_only=True):
+    """Never a header, a query, a body or a refusal's detail: they can hold a token or a card."""
+
+    time: str
+    level: str
+    message: str
+    request_id: str
+    status: int
+    ms: float
+    game: str | None = None
+    player: str | None = None
+    app: str | None = None
+
+
+def log_access(line: AccessLine) -> None:
+    _log.info(line.message, extra={"access": line})
+
+
+@cache
+def timer_of(operation_id: str, status: int) -> Any:
+    return REQUEST_SECONDS.labels(operation_id, f"{status // 100}xx")

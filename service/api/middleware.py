@@ -1,0 +1,89 @@
+"""The outermost middleware of every operation: a request's id, load shedding, and its log line."""
+
+import re
+from collections.abc import Callable
+from random import getrandbits
+from time import perf_counter
+from typing import Any
+
+from litestar import Request
+from litestar.types import ASGIApp, Receive, Send
+
+from manille.domain.times import format_time
+from manille.service.api import access_log
+from manille.service.api.context import STATE_KEY, RequestContext, Worker
+from manille.service.api.problems import OVERLOADED, handle_exception, problem
+
+_is_request_id = re.compile(rb"[\w.:-]{1,64}").fullmatch
+
+
+def is_probe(scope: Any) -> bool:
+    """A probe needs no credentials, is never shed, and is not logged."""
+    return "probe" in scope["route_handler"].opt
+
+
+class RequestMiddleware:
+    def __init__(self, app: ASGIApp, worker: Callable[[], Worker]) -> None:
+        self.app = app
+        self._worker = worker
+
+    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
+        worker, client = self._worker(), scope.get("client")
+        context = RequestContext(worker, dict(scope["headers"]), client[0] if client else "")
+        scope["state"][STATE_KEY] = context
+        given = context.headers.get(b"x-request-id")
+        id = given.decode() if given and _is_request_id(given) else f"{getrandbits(64):016x}"
+        access_log.request_id.set(id)
+        began, probe, started = perf_counter(), is_probe(scope), False
+
+        async def send_stamped(message: Any) -> None:
+            nonlocal started
+            if message["type"] == "http.response.start":
+                started, now = True, format_time(worker.clock())
+                stamps = (b"x-request-id", id.encode()), (b"manille-time", now.encode())
+                message["headers"] = [*message["headers"], *stamps]
+                if not probe:
+                    _account(scope, context, id, now, message["status"], perf_counter() - began)
+            await send(message)
+
+        try:
+            if probe:
+                await self.app(scope, receive, send_stamped)
+                return
+            if worker.load >= worker.settings.max_requests:
+                response = problem(OVERLOADED)
+            else:
+                context.start_work()
+                try:
+                    await self.app(scope, receive, send_stamped)
+                    return
+                except Exception as error:
+                    # Litestar would answer a middleware's exception outside of all middleware,
+                    # where the answer gets neither its id nor its line in the log.
+                    if started:
+                        raise
+                    response = handle_exception(Request(scope), error)
+            await response.to_asgi_response(None, Request(scope))(scope, receive, send_stamped)
+        finally:
+            context.finish()
+
+
+def _account(
+    scope: Any, context: RequestContext, id: str, now: str, status: int, seconds: float
+) -> None:
+    operation = scope["route_handler"].fn.__name__
+    access_log.timer_of(operation, status).observe(seconds)
+    if context.worker.settings.access_log:
+        line = access_log.AccessLine(
+            time=now,
+            level="info",
+            message=operation,
+            request_id=id,
+            status=status,
+            ms=int(seconds * 1e4) / 10,
+            # An id that led nowhere could be anything, even a token put in the wrong place.
+            game=scope["path_params"].get("game_id") if status < 400 else None,
+            player=context.caller.player,
+            app=context.caller.app,
+        )
+        access_log.log_access(line)

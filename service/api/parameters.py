@@ -1,0 +1,22 @@
+"""The annotations that handlers have in common."""
+
+from typing import Annotated, TypeVar
+
+from litestar.di import NamedDependency
+from litestar.params import PathParameter, QueryParameter, SkipValidation
+
+T = TypeVar("T")
+
+# One of the node's services, by the parameter's name. Litestar resolves several dependencies in a
+# task group, which costs more than a move does, so a busy handler takes only one.
+Service = NamedDependency[SkipValidation[T]]
+
+# Python's `$` would let a last line break through.
+ID_PATTERN = r"^[A-Za-z0-9_-]+\Z"
+PathId = Annotated[str, PathParameter(pattern=ID_PATTERN, max_length=64)]
+
+CursorParameter = Annotated[
+    str | None, QueryParameter(max_length=200, description="The `next` of the page before.")
+]
+LimitParameter = Annotated[int, QueryParameter(ge=1, le=200, description="The most items to give.")]
+PAGE_SIZE = 50

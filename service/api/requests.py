@@ -1,0 +1,155 @@
+"""Litestar's request, made as strict as the API promises.
+
+Left to itself, Litestar would take "61" for 61, and ignore a query parameter that is misspelt.
+"""
+
+import re
+from codecs import BOM_UTF8
+from typing import Any
+from urllib.parse import parse_qsl
+
+import msgspec
+from litestar import Request
+from litestar.exceptions import InternalServerException
+from litestar.exceptions.http_exceptions import RequestEntityTooLarge
+
+from manille.domain.refusal import Refusal
+from manille.service.api.caller import Caller
+from manille.service.api.context import RequestContext, context_of
+from manille.service.api.idempotency import IdempotencyKey, key_for_request
+from manille.service.api.signatures import Parameter, Signature, signature_of
+
+MAX_BODY_BYTES = 256 * 1024
+WRITES = ("POST", "PUT", "PATCH")  # the methods that have a body and an idempotency key
+
+_MAX_QUERY_FIELDS = 20
+_DATE_ALONE = re.compile(r"\d{4}-\d\d-\d\d")
+_UNESCAPED_PLUS = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
+_TAG = re.compile(rb'\s*(?:W/)?"?(\d{1,10})(?:-[\w-]+)?"?\s*')
+_encode = msgspec.json.Encoder().encode
+
+
+class ApiRequest(Request[Any, Any, Any]):
+    __slots__ = ("_fingerprinted",)
+
+    @property
+    def context(self) -> RequestContext:
+        return context_of(self.scope)
+
+    @property
+    def caller(self) -> Caller:
+        return self.context.caller
+
+    @property
+    def player_id(self) -> str:
+        assert self.caller.player, "the handler is guarded by is_player"
+        return self.caller.player
+
+    @property
+    def app_id(self) -> str:
+        assert self.caller.app, "the handler is guarded by is_app"
+        return self.caller.app
+
+    @property
+    def idempotency_key(self) -> IdempotencyKey | None:
+        """Stored keys outlive an upgrade, so these bytes may never change for a released request.
+
+        A field that is added to a body must therefore be left out when it is not given (UNSET).
+        """
+        context = self.context
+        key = context.headers.get(b"idempotency-key")
+        if key is None or self.method not in WRITES:
+            return None
+        operation = self.route_handler.fn.__name__.encode()
+        body = self._fingerprinted
+        if not isinstance(body, bytes):  # a retry may space or order its JSON differently
+            body = _encode(body)
+        request = b"%b %b %b" % (operation, _encode(self.path_params), body)
+        return key_for_request(context.worker.secret, context.caller, key, request)
+
+    @property
+    def if_match(self) -> set[int] | None:
+        """The versions that If-Match allows, if it limits them. A foreign tag allows none."""
+        header = self.context.headers.get(b"if-match")
+        if header is None or header == b"*":
+            return None
+        return {int(tag[1]) for part in header.split(b",") if (tag := _TAG.fullmatch(part))}
+
+    async def check_form(self) -> None:
+        """Runs after the guards. Litestar then takes the handler's arguments from what it read."""
+        signature = signature_of(self.route_handler.fn.__func__)  # type: ignore[attr-defined]
+        if self.method in WRITES:
+            self._fingerprinted = await self._read_body(signature)
+        if signature.query or self.scope["query_string"]:
+            self._parsed_query = _parse_query(signature.query, self.scope["query_string"])
+
+    async def _read_body(self, signature: Signature) -> Any:
+        context = self.context
+        context.stop_work()
+        try:
+            raw = await self.body()
+        except RequestEntityTooLarge:
+            limit = (self.route_handler.resolve_request_max_body_size() or 0) // 1024
+            raise Refusal("too_large", f"A request body may have at most {limit} KB") from None
+        except InternalServerException:  # the client has left
+            raise _missing_body() from None
+        context.start_work()
+        # Some HTTP servers drop the body of a request that offers to upgrade the connection.
+        dropped = not raw and {b"upgrade", b"transfer-encoding"} <= context.headers.keys()
+        if dropped or len(raw) < (self.content_length or 0):
+            raise _missing_body()
+        if signature.decode is None:
+            return raw
+        self._body = raw.removeprefix(BOM_UTF8) or b"{}"
+        try:
+            self._json = signature.decode(self._body)
+        except msgspec.ValidationError as error:
+            raise _invalid(_field_first(error)) from None
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise _invalid(f"The body is not valid JSON in UTF-8: {error}") from None
+        except RecursionError:
+            raise _invalid("The body is nested too deeply") from None
+        return self._json
+
+
+def _invalid(detail: str) -> Refusal:
+    return Refusal("invalid_request", detail)
+
+
+def _missing_body() -> Refusal:
+    return _invalid("The request declared a body that did not arrive")
+
+
+def _field_first(error: msgspec.ValidationError) -> str:
+    """With the field first, where a long quoted value cannot push it out."""
+    reason, _, place = str(error).rpartition(" - at `$")
+    return f"{place.strip('.`')}: {reason}" if reason else str(error)
+
+
+def _parse_query(known: dict[str, Parameter], raw: bytes) -> tuple[tuple[str, str], ...]:
+    try:
+        pairs = parse_qsl(
+            raw.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MAX_QUERY_FIELDS
+        )
+    except ValueError:
+        raise _invalid("The query is not valid UTF-8, or has too many fields") from None
+    fields: dict[str, str] = {}
+    for name, value in pairs:
+        if name not in known:
+            raise _invalid(f"Unknown query parameter `{name}`")
+        if name in fields or value.lower() == "null" or value.endswith("\n"):
+            raise _invalid(f"`{name}` needs exactly one value")
+        fields[name] = _time(name, value) if known[name].is_time else value
+    for name, parameter in known.items():
+        if parameter.required and name not in fields:
+            raise _invalid(f"Object missing required field `{name}`")
+    return tuple(fields.items())
+
+
+def _time(name: str, text: str) -> str:
+    if _DATE_ALONE.fullmatch(text):
+        return f"{text}T00:00:00Z"
+    if not _DATE_ALONE.match(text):
+        raise _invalid(f"`{name}` needs a date or a time, like 2026-12-25T09:30:00Z")
+    # iOS does not escape the plus of an offset, and in a query a plus reads as a space.
+    return _UNESCAPED_PLUS.sub(r"\1+", text)

@@ -1,0 +1,132 @@
+"""Playing: tables, seats and actions."""
+
+from litestar import delete, get, post, put
+from litestar.params import FromPath, JSONBody
+
+from manille.domain.actions import Action
+from manille.domain.rules import PRESETS
+from manille.domain.seats import Seat
+from manille.domain.view import View
+from manille.service.api.controller import ApiController
+from manille.service.api.guards import is_known, is_player
+from manille.service.api.parameters import PathId, Service
+from manille.service.api.requests import ApiRequest
+from manille.service.games.play import Games
+from manille.service.games.responses import ViewResponse
+from manille.service.games.schemas import NamedRules, NewGame, PresetList, SeatRequest
+
+
+class PresetsController(ApiController):
+    tags = ("games",)
+
+    @get("/v1/presets")
+    async def list_presets(self) -> PresetList:
+        """List the presets of house rules.
+
+        A game names one as `rules.preset`, and may change any option on top of it.
+        """
+        return PresetList([NamedRules(name, rules) for name, rules in PRESETS.items()], "full")
+
+
+class GamesController(ApiController):
+    path = "/v1/games"
+    tags = ("games",)
+    response_class = ViewResponse
+
+    @post(guards=[is_known])
+    async def create_game(
+        self, request: ApiRequest, data: JSONBody[NewGame], games: Service[Games]
+    ) -> View:
+        """Lay a table.
+
+        The creator need not sit. The game's secret is sealed now, before anyone cuts.
+        """
+        return await games.create(request.caller, data, request.idempotency_key)
+
+    @put(
+        "/{game_id:str}/seats/{seat:str}",
+        guards=[is_known],
+        errors="stale_version seat_taken already_seated game_over",
+    )
+    async def take_seat(
+        self,
+        request: ApiRequest,
+        game_id: PathId,
+        seat: FromPath[Seat],
+        data: JSONBody[SeatRequest],
+        games: Service[Games],
+    ) -> View:
+        """Sit down, or seat a bot.
+
+        The fourth seat starts the game. Your `cut` goes into every shuffle, so the server cannot
+        have picked the cards. Only the game's creator, or their app, can seat a bot.
+        """
+        return await games.sit(
+            request.caller, game_id, seat, data, request.idempotency_key, request.if_match
+        )
+
+    @delete(
+        "/{game_id:str}/seats/{seat:str}",
+        guards=[is_known],
+        status_code=200,
+        errors="stale_version not_seated wrong_phase game_over",
+    )
+    async def leave_seat(
+        self, request: ApiRequest, game_id: PathId, seat: FromPath[Seat], games: Service[Games]
+    ) -> View:
+        """Leave your seat, before the game starts.
+
+        The game's creator can also send a bot away.
+        """
+        return await games.leave(request.caller, game_id, seat, request.if_match)
+
+    @post(
+        "/{game_id:str}/actions",
+        guards=[is_player],
+        status_code=200,
+        errors="not_seated stale_version game_not_started game_over not_your_turn wrong_phase "
+        "trump_not_allowed card_not_in_hand must_follow_suit must_beat must_cut must_overcut "
+        "must_not_undercut",
+    )
+    async def act(
+        self, request: ApiRequest, game_id: PathId, data: JSONBody[Action], games: Service[Games]
+    ) -> View:
+        """Call, tap, pass, play a card or concede.
+
+        Post any item of your view's `legal_actions` as it is. The answer comes once the move is
+        durable, and is your view after it. A refused action changes nothing.
+        """
+        return await games.act(
+            request.caller, game_id, data, request.idempotency_key, request.if_match
+        )
+
+    @post(
+        "/{game_id:str}/cancel",
+        guards=[is_known],
+        status_code=200,
+        errors="stale_version wrong_phase game_over",
+    )
+    async def cancel_game(
+        self, request: ApiRequest, game_id: PathId, games: Service[Games]
+    ) -> View:
+        """Cancel a table that has not started.
+
+        For the game's creator, or their app.
+        """
+        return await games.cancel(
+            request.caller, game_id, request.idempotency_key, request.if_match
+        )
+
+    @post(
+        "/{game_id:str}/rematch",
+        guards=[is_player],
+        errors="not_seated wrong_phase game_not_started",
+    )
+    async def rematch(self, request: ApiRequest, game_id: PathId, games: Service[Games]) -> View:
+        """Play the same table again.
+
+        Every player who asks gets the same new game, and the others find it among their tables. It
+        has the same rules and bots, and each player's seat is kept for them: take it, with a new
+        cut.
+        """
+        return await games.rematch(request.caller, game_id, request.idempotency_key)

@@ -1,0 +1,146 @@
+"""Looking back at a game, and proving it."""
+
+from typing import Annotated
+
+from litestar import Response, get, post
+from litestar.params import PathParameter, QueryParameter, RawBody
+
+from manille.bots.analysis import Analysis
+from manille.domain.review import OpenDeal
+from manille.domain.scoresheet import ScoreSheet
+from manille.domain.view import View
+from manille.infra.stores.events import LAST_VERSION
+from manille.service.api.controller import ApiController, download
+from manille.service.api.guards import is_known
+from manille.service.api.parameters import (
+    PathId,
+    Service,
+)
+from manille.service.api.requests import ApiRequest
+from manille.service.games.play import Games
+from manille.service.games.responses import ViewResponse
+from manille.service.history.past import Past
+from manille.service.history.schemas import EntryList, Record, SigningKeyList
+from manille.service.history.signing_keys import SigningKeys
+
+_DEAL = "Which deal, from 1."
+DealInPath = Annotated[int, PathParameter(ge=1, le=LAST_VERSION, description=_DEAL)]
+DealInQuery = Annotated[int, QueryParameter(ge=1, le=LAST_VERSION, description=_DEAL)]
+After = Annotated[
+    int, QueryParameter(ge=0, le=LAST_VERSION, description="The last version that you have.")
+]
+EntryLimit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most entries to give.")]
+
+
+class GameHistoryController(ApiController):
+    path = "/v1/games/{game_id:str}"
+    tags = ("history",)
+
+    @get("/events", media_type="application/json", answer=EntryList)
+    async def list_events(
+        self,
+        request: ApiRequest,
+        game_id: PathId,
+        past: Service[Past],
+        after: After = 0,
+        limit: EntryLimit = 1000,
+    ) -> bytes:
+        """Read a game's entries.
+
+        They are the same for every reader, and hold no hidden card. Skip event types that you do
+        not know.
+        """
+        return await past.entries(request.caller, game_id, after, limit)
+
+    @get("/scoresheet")
+    async def get_score_sheet(
+        self, request: ApiRequest, game_id: PathId, past: Service[Past]
+    ) -> ScoreSheet:
+        """Read the US and THEM chart.
+
+        It has a row for each scored deal, with what was called and each factor. A spectator gets
+        the teams' names instead of US and THEM.
+        """
+        return await past.score_sheet(request.caller, game_id)
+
+    @get("/scoresheet.csv", media_type="text/csv")
+    async def get_score_sheet_csv(
+        self, request: ApiRequest, game_id: PathId, past: Service[Past]
+    ) -> Response[bytes]:
+        """Download the chart as CSV.
+
+        A player's name is always text, and never becomes a formula in a spreadsheet.
+        """
+        text = await past.score_sheet_csv(request.caller, game_id)
+        return download(text.encode(), f"manille-{game_id}.csv")
+
+    @get("/deals/{deal:str}", errors="not_revealed")
+    async def get_deal(
+        self, request: ApiRequest, game_id: PathId, deal: DealInPath, past: Service[Past]
+    ) -> OpenDeal:
+        """Read a scored deal, trick by trick, with all four hands open.
+
+        It can be read while the game goes on.
+        """
+        return await past.deal(request.caller, game_id, deal)
+
+    @get("/analysis", media_type="application/json", errors="not_revealed", answer=Analysis)
+    async def analyse_deal(
+        self, request: ApiRequest, game_id: PathId, deal: DealInQuery, past: Service[Past]
+    ) -> bytes:
+        """Hold each card of a scored deal against perfect play.
+
+        This is hindsight with open cards: a costly card may have been the best guess. It needs a
+        server with the solver installed.
+        """
+        return await past.analysis(request.caller, game_id, deal)
+
+    @get("/record", media_type="application/json", errors="not_revealed", answer=Record)
+    async def get_record(
+        self, request: ApiRequest, game_id: PathId, past: Service[Past]
+    ) -> Response[bytes]:
+        """Download the signed record of a game that has ended.
+
+        It opens every seal, and `manille verify` checks it with no server.
+        """
+        return download(await past.record(request.caller, game_id), f"manille-{game_id}.json")
+
+    @get("/notation", media_type="text/plain", errors="not_revealed")
+    async def get_notation(
+        self, request: ApiRequest, game_id: PathId, past: Service[Past]
+    ) -> Response[bytes]:
+        """Download a game that has ended, in the notation for people.
+
+        It has a header, then for each deal the hands, the calls, a line for each trick and the
+        score.
+        """
+        text = await past.notation(request.caller, game_id)
+        return download(text.encode(), f"manille-{game_id}.txt")
+
+
+class RecordsController(ApiController):
+    path = "/v1"
+    tags = ("history",)
+
+    @post(
+        "/notation",
+        guards=[is_known],
+        request_max_body_size=128 * 1024,
+        response_class=ViewResponse,
+    )
+    async def type_in_game(self, request: ApiRequest, body: RawBody, games: Service[Games]) -> View:
+        """Referee and store a game that was played at a real table.
+
+        The body is the notation, in UTF-8 or UTF-16. A mistake is refused with its line and cause.
+        The game's `origin` is `typed_in`: it can be replayed and analysed, but its deals are not
+        proved.
+        """
+        return await games.type_in(request.caller, body, request.idempotency_key)
+
+    @get("/signing-keys")
+    async def list_signing_keys(self, signing_keys: Service[SigningKeys]) -> SigningKeyList:
+        """List every public key that has signed records here.
+
+        Give one to `manille verify --key`, to pin the signer.
+        """
+        return await signing_keys.listed()

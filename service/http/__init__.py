@@ -1,1 +1,0 @@
-"""Turning HTTP requests into calls of operations, and back."""

@@ -1,0 +1,75 @@
+"""A caller who watches a game."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from litestar.types import Receive
+
+from manille.domain.chain import Stream
+from manille.domain.refusal import Refusal
+from manille.domain.view import View
+from manille.service.api.context import RequestContext
+from manille.service.api.requests import ApiRequest
+from manille.service.games.states import States
+from manille.service.games.viewer import Viewer
+from manille.service.live.follow import DEFAULT_WAIT_SECONDS, Follower, Position, wait_past
+from manille.service.live.hub import Hub, Listener
+
+
+@dataclass
+class Watching:
+    states: States
+    viewer: Viewer
+    hub: Hub
+    follower: Follower
+
+    async def view(
+        self,
+        request: ApiRequest,
+        game_id: str,
+        *,
+        at: int | None,
+        after: int | None,
+        wait: float | None,
+    ) -> View:
+        """As it is now, as it was `at` a version, or once its version is past `after`."""
+        if at is not None and after is not None:
+            raise Refusal("invalid_request", "Give `at` or `after`, not both")
+        if wait is not None and after is None:
+            raise Refusal("invalid_request", "`wait` needs `after`")
+        stream = await self.viewer.visible(game_id, request.caller)
+        wait = DEFAULT_WAIT_SECONDS if wait is None else wait
+        if at is not None and at > stream.version:
+            raise Refusal("invalid_request", f"`at` is past the game's version, {stream.version}")
+        if at is not None and at < stream.version:
+            stream = await self.states.at(game_id, at)
+        elif after is not None and stream.version <= after and wait:
+            listener = self._listen(request.context, stream)
+            leaving = asyncio.create_task(_close_on_disconnect(request.receive, listener))
+            try:
+                stream = await wait_past(listener, after, wait, request.context.reauthenticate)
+            finally:
+                leaving.cancel()
+        return await self.viewer.draw(stream, request.caller)
+
+    async def frames(
+        self, context: RequestContext, game_id: str, position: Position
+    ) -> AsyncIterator[bytes] | None:
+        """Server-sent events. None if the game has ended, and the caller has all of it."""
+        stream = await self.viewer.visible(game_id, context.caller)
+        if stream.game.ended and position == Position(stream.version, has_last_view=True):
+            return None
+        listener = self._listen(context, stream)
+        return self.follower.frames(listener, position.after, context.reauthenticate)
+
+    def _listen(self, context: RequestContext, stream: Stream) -> Listener:
+        listener = context.hold(self.hub.listen(stream, context.caller, context.address))
+        context.stop_work()
+        return listener
+
+
+async def _close_on_disconnect(receive: Receive, listener: Listener) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    listener.close()

@@ -1,0 +1,110 @@
+"""All that a Litestar application needs to serve Manille."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from random import Random
+
+from litestar import Litestar, Router
+from litestar.config.app import AppConfig
+from litestar.di import Provide
+from litestar.middleware import DefineMiddleware
+from litestar.plugins import InitPlugin
+
+from manille.service.accounts.authentication import AuthenticationMiddleware
+from manille.service.accounts.host_users import HostSignIn, HostUser, Identify
+from manille.service.api.compression import Compression
+from manille.service.api.middleware import RequestMiddleware
+from manille.service.api.openapi import documentation_routes
+from manille.service.api.problems import EXCEPTION_HANDLERS
+from manille.service.controllers import CONTROLLERS, api_router, services_of
+from manille.service.runtime.clock import Clock, now_ms
+from manille.service.runtime.node import Node, running_node
+from manille.service.runtime.settings import Settings, read_settings
+from manille.service.web.routes import web_routes
+
+__all__ = ["HostUser", "ManillePlugin", "Settings"]
+
+
+class ManillePlugin(InitPlugin):
+    """Adds Manille's routes and its lifespan to an application, and changes nothing else in it.
+
+    settings: read from the MANILLE_* variables unless given.
+    prefix: the path under which every route is served, such as "/manille".
+    clock: gives the time, in milliseconds since 1970.
+    random: draws ids, tokens and the games' secrets. Seed it in tests only: the deals are as
+        secret as it is.
+    identify: says which of the host's users is calling, or None to let Manille read its own
+        tokens and API keys. It may be a coroutine.
+    app_name: the app to which the players made for those users belong.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        prefix: str = "",
+        clock: Clock = now_ms,
+        random: Random | None = None,
+        identify: Identify | None = None,
+        app_name: str = "host",
+    ) -> None:
+        self.settings = settings or read_settings(os.environ)
+        self.prefix = prefix
+        self._clock = clock
+        self._random = random
+        self._sign_in = HostSignIn(identify, app_name) if identify else None
+        self._node: Node | None = None
+
+    @property
+    def node(self) -> Node:
+        if self._node is None:
+            raise RuntimeError("Manille is not running: the application's lifespan has not begun")
+        return self._node
+
+    def end_streams(self) -> None:
+        """Call this when shutdown begins: a server waits for open answers, and streams go on."""
+        if self._node:
+            self._node.hub.close()
+
+    def on_app_init(self, app_config: AppConfig) -> AppConfig:
+        # Litestar deep-copies a router, so what it holds reaches this object through closures.
+        api = api_router(
+            CONTROLLERS,
+            prefix=self.prefix,
+            dependencies={name: self._provide(name) for name in services_of(CONTROLLERS)},
+            middleware=[
+                DefineMiddleware(RequestMiddleware, worker=lambda: self.node.worker),
+                DefineMiddleware(
+                    AuthenticationMiddleware, authenticator=lambda: self.node.authenticator
+                ),
+                Compression,
+            ],
+            hosts_hook=app_config.before_request,
+        )
+        pages = Router(
+            self.prefix,
+            route_handlers=[*documentation_routes(), *(web_routes() if self.settings.web else ())],
+            middleware=[Compression],
+            exception_handlers=EXCEPTION_HANDLERS,
+            include_in_schema=False,
+        )
+        app_config.route_handlers += [api, pages]
+        app_config.lifespan.append(self._lifespan)
+        return app_config
+
+    def _provide(self, name: str) -> Provide:
+        async def service() -> object:
+            return getattr(self.node, name)
+
+        return Provide(service)
+
+    @asynccontextmanager
+    async def _lifespan(self, _: Litestar) -> AsyncIterator[None]:
+        async with running_node(
+            self.settings, clock=self._clock, random=self._random, sign_in=self._sign_in
+        ) as self._node:
+            try:
+                yield
+            finally:
+                self.end_streams()

@@ -1,0 +1,19 @@
+"""Whether a node should be sent requests."""
+
+from dataclasses import dataclass
+
+from manille.domain.refusal import Refusal
+from manille.infra.db.database import Database
+from manille.infra.stores import installation
+from manille.service.live.hub import Hub
+
+
+@dataclass
+class Readiness:
+    database: Database
+    hub: Hub
+
+    async def check(self) -> None:
+        if self.hub.closing:
+            raise Refusal("unavailable", "This server is shutting down")
+        await installation.ping(self.database)
