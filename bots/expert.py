@@ -42,8 +42,6 @@ Means = NDArray[np.float64]
 
 def choose(view: View, events: Sequence[Event], seed: int, until: float) -> Action:
     """`until` is on the monotonic clock."""
-    if len(view.legal_actions) == 1:
-        return view.legal_actions[0]
     if view.phase == "calling":
         return club.choose(view, events)  # with no cards to look at, there is nothing to search
     known, stakes = gather(view, events), stakes_of(view, events)

@@ -76,7 +76,7 @@ def _reply(answers: BinaryIO, question: Question) -> None:
     answer: Answer = None
     try:
         if isinstance(question, AnalysisWanted):
-            answer = analyse(*question)
+            answer = analyse(question.rules, question.events)
         else:
             view, events, seed, until = question
             seconds = None if until is None else until - monotonic()

@@ -45,8 +45,8 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
         return b'%b,"event":%b}' % (head.encode(), body)
 
 
-class Stream(Struct, frozen=True, gc=False, array_like=True):
-    """A game at the end of its chain, with the hash and the time of its last entry."""
+class Snapshot(Struct, frozen=True, gc=False, array_like=True):
+    """A game as of one entry in its chain, with that entry's hash and time."""
 
     id: str
     hash: str
@@ -61,9 +61,12 @@ class Stream(Struct, frozen=True, gc=False, array_like=True):
         return self.game.version
 
 
-def new_stream(game_id: str) -> Stream:
+Stream = Snapshot  # the name in earlier releases
+
+
+def new_stream(game_id: str) -> Snapshot:
     """The chain of a game starts from its id."""
-    return Stream(game_id, game_id)
+    return Snapshot(game_id, game_id)
 
 
 def link(previous: str, version: int, at: str, body: bytes) -> str:
@@ -73,8 +76,8 @@ def link(previous: str, version: int, at: str, body: bytes) -> str:
     ).hexdigest()
 
 
-def extend(stream: Stream, events: Sequence[Event], now: int) -> tuple[Stream, list[Entry]]:
-    """Chain new events onto a stream."""
+def extend(stream: Snapshot, events: Sequence[Event], now: int) -> tuple[Snapshot, list[Entry]]:
+    """Chain new events onto a snapshot."""
     at = max(now, stream.at)  # another node's clock may run ahead of ours
     entries = []
     for event in events:
@@ -88,17 +91,17 @@ def extend(stream: Stream, events: Sequence[Event], now: int) -> tuple[Stream, l
     return stream, entries
 
 
-def catch_up(stream: Stream, entries: Iterable[Entry]) -> Stream:
-    """Replay stored entries onto a stream."""
+def catch_up(stream: Snapshot, entries: Iterable[Entry]) -> Snapshot:
+    """Replay stored entries onto a snapshot."""
     for entry in entries:
         stream = _advance(stream, entry, entry.event())
     return stream
 
 
-def _advance(stream: Stream, entry: Entry, event: Event) -> Stream:
+def _advance(stream: Snapshot, entry: Entry, event: Event) -> Snapshot:
     before = stream.game
     attended = not before.deals_dealt or _made_by_a_player(before, event)
-    return Stream(
+    return Snapshot(
         stream.id,
         entry.hash,
         evolve(before, event),

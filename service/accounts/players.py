@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple, Self
 
 from manille.domain.refusal import Refusal
 from manille.domain.times import format_time
@@ -29,12 +30,31 @@ from manille.service.api.paging import NEWEST, BigInt, cut_page, read_cursor
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import Id, new_id
 
-# Longer than any request that was let in before an erasure can still take a seat.
+# A request that began before an erasure may still seat the player, but not after this long.
 _STRAGGLERS_MS = 30_000
+_NAMED_AS_ASKED, _KEPT_NAME = 0, 1  # a sign-up has no game, so its stored version says which
 
 
 def _no_such_player() -> Refusal:
     return Refusal("not_found", "There is no such player")
+
+
+class _SignedUp(NamedTuple):
+    """What a sign-up did, as it is kept for a retry."""
+
+    player_id: str
+    token_id: str
+    kept_name: bool  # the app already had this player, under another name than it sent now
+
+    # The stored form is fixed, since nodes of two releases answer each other's retries.
+    def outcome(self) -> Outcome:
+        version = _KEPT_NAME if self.kept_name else _NAMED_AS_ASKED
+        return Outcome(f"{self.player_id} {self.token_id}", version)
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> Self:
+        player_id, token_id = outcome.answer.split()
+        return cls(player_id, token_id, kept_name=outcome.version == _KEPT_NAME)
 
 
 @dataclass
@@ -64,23 +84,29 @@ class Players:
             self.limits.spend_signup(address)
 
         async def work(tx: Transaction) -> Outcome:
+            player = await self._new_or_known(tx, app, request)
+            token_id = await tokens.mint(tx, player.id, seed, self.clock(), self.random)
+            return _SignedUp(player.id, token_id, player.name != request.name).outcome()
+
+        signed_up = _SignedUp.of(await run_once(self.database, key, self.clock(), work))
+        token, name = await tokens.reveal(self.database, seed, signed_up.token_id), request.name
+        if signed_up.kept_name:
+            name = shown(await self.find(Caller(app=app), signed_up.player_id)).name
+        return NewPlayer(signed_up.player_id, name, token, signed_up.token_id, request.external_id)
+
+    async def _new_or_known(
+        self, tx: Transaction, app: str | None, request: SignUp
+    ) -> StoredPlayer:
+        """A new player, or the one whom the app already has under this external id."""
+        while True:  # a known player may be erased before we lock them, which frees their id
             player = StoredPlayer(
                 new_id(self.random), app, request.external_id, request.name, self.clock()
             )
-            while not await players.insert_player(tx, player):
-                known = await players.find_external(tx, app or "", request.external_id or "")
-                if known and await players.lock_player(tx, known[0].id):
-                    player = known[0]
-                    break
-            token_id = await tokens.mint(tx, player.id, seed, self.clock(), self.random)
-            return Outcome(f"{player.id} {token_id}", version=int(player.name != request.name))
-
-        outcome = await run_once(self.database, key, self.clock(), work)
-        player_id, token_id = outcome.answer.split()
-        token, name = await tokens.reveal(self.database, seed, token_id), request.name
-        if outcome.version:  # a player whom the app already had keeps their name
-            name = shown(await self.find(Caller(app=app), player_id)).name
-        return NewPlayer(player_id, name, token, token_id, request.external_id)
+            if await players.insert_player(tx, player):
+                return player
+            for known in await players.find_external(tx, app or "", request.external_id or ""):
+                if await players.lock_player(tx, known.id):
+                    return known
 
     async def find(self, caller: Caller, player_id: str, *, erased: bool = False) -> StoredPlayer:
         """A player for themselves, also as `me`, or for their app."""

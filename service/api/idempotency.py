@@ -13,7 +13,7 @@ from manille.infra.stores import idempotency
 from manille.service.api.caller import Caller
 
 MAX_KEY_LENGTH = 255
-_SHELVES, _ON_A_SHELF = 2**20, 2**44
+_PREFIXES, _KEYS_IN_A_PREFIX = 2**20, 2**44
 
 
 class IdempotencyKey(Struct, frozen=True, gc=False):
@@ -24,10 +24,10 @@ class IdempotencyKey(Struct, frozen=True, gc=False):
 
 
 class Outcome(NamedTuple):
-    """Enough to draw the first answer again. It holds no name and no token."""
+    """Enough to give the first answer again. It holds no name and no token."""
 
-    answer: str
-    version: int = 0
+    answer: str  # each use case has its own form: ids, or JSON
+    version: int = 0  # of the game that the answer showed
 
 
 def key_for_request(secret: bytes, caller: Caller, key: bytes, request: bytes) -> IdempotencyKey:
@@ -37,9 +37,9 @@ def key_for_request(secret: bytes, caller: Caller, key: bytes, request: bytes) -
     digest = blake2b(b"%b\n%b\n" % (scope, key), key=secret, digest_size=8)
     scoped = int.from_bytes(digest.digest(), signed=True)
     if caller.player:
-        # A player's keys lie together, or each move would dirty another page of a large index.
-        shelf = crc32(scope) % _SHELVES - _SHELVES // 2
-        scoped = shelf * _ON_A_SHELF + scoped % _ON_A_SHELF
+        # A player's keys share their top bits, so that their moves write to the same index page.
+        prefix = crc32(scope) % _PREFIXES - _PREFIXES // 2
+        scoped = prefix * _KEYS_IN_A_PREFIX + scoped % _KEYS_IN_A_PREFIX
     digest.update(request)
     return IdempotencyKey(scoped, int.from_bytes(digest.digest(), signed=True))
 

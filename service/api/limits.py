@@ -54,7 +54,10 @@ class Limits:
         self._unshared = Counter[str]()
 
     def spend_request(self, caller: Caller, address: str) -> None:
-        """An app's backend speaks for many players, so only the app's own rate binds it."""
+        """Count one request, or refuse it.
+
+        An app's backend speaks for many players from one address, so only the app's rate binds it.
+        """
         if caller.by_key:
             self._spend(f"app:{caller.app}", self._settings.app_rate, "requests from this app")
             return

@@ -12,7 +12,7 @@ from random import Random
 
 import msgspec
 
-from manille.domain.chain import Entry, Stream
+from manille.domain.chain import Entry, Snapshot
 from manille.infra.db.database import Database
 from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.outbound.webhook_client import Answer, WebhookClient
@@ -41,7 +41,7 @@ def after_attempt(
         return "delivered", None
     if answer.status == _GONE or attempts > len(RETRY_SECONDS):
         return "failed", None
-    # Spread, so that all that failed together does not come back together.
+    # Jitter, so that deliveries that failed together are not all retried together.
     wait = RETRY_SECONDS[attempts - 1] * random.uniform(1, 1.2)
     return "pending", now + int(1000 * max(wait, min(answer.retry_after, LONGEST_RETRY_AFTER)))
 
@@ -74,8 +74,8 @@ class Sender:
     def close(self) -> None:
         self._client.close()
 
-    def on_commit(self, stream: Stream, entries: Sequence[Entry]) -> None:
-        if stream.game.created.app:
+    def on_commit(self, snapshot: Snapshot, entries: Sequence[Entry]) -> None:
+        if snapshot.game.created.app:
             self.wake()
 
     async def keep_sending(self) -> None:

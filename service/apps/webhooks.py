@@ -33,7 +33,7 @@ from manille.service.runtime.ids import Id, new_id
 KEPT_DAYS = 7
 _LOOK_UP_SECONDS = 5
 _PURGED_AT_ONCE = 1000
-# Longer than an append that still saw a deleted webhook can take to commit.
+# An append that began before a webhook was deleted may still add a delivery, but not this late.
 _STRAGGLERS_MS = 600_000
 
 

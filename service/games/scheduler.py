@@ -16,7 +16,7 @@ from prometheus_client import Counter
 from manille import bots
 from manille.domain import table
 from manille.domain.actions import Action
-from manille.domain.chain import Entry, Stream
+from manille.domain.chain import Entry, Snapshot
 from manille.domain.decide import decide
 from manille.domain.events import Event
 from manille.domain.evolve import replay
@@ -57,14 +57,14 @@ class Scheduler:
     random: Random
     _playing: set[tuple[str, int]] = field(default_factory=set)
 
-    def on_commit(self, stream: Stream, entries: Sequence[Entry] = ()) -> None:
+    def on_commit(self, snapshot: Snapshot, entries: Sequence[Entry] = ()) -> None:
         """Start on a bot's turn, if the game is at one."""
-        game = stream.game
+        game = snapshot.game
         if not game.deal and any(who.bot == "expert" for who in game.seats.values()):
             self.solver_pool.warm()
-        if (level := bot_on_turn(game)) and (stream.id, game.version) not in self._playing:
-            self._playing.add((stream.id, game.version))
-            self.background.start(self._play_bot(stream, level))
+        if (level := bot_on_turn(game)) and (snapshot.id, game.version) not in self._playing:
+            self._playing.add((snapshot.id, game.version))
+            self.background.start(self._play_bot(snapshot, level))
 
     async def attend_due(self) -> None:
         while True:
@@ -75,50 +75,51 @@ class Scheduler:
                 return
 
     async def _attend(self, game_id: str) -> None:
-        stream = await self.states.current(game_id)
-        when, duty = next_duty(stream, self.settings) or (None, None)
-        if when is None or when > self.clock():
-            await set_wake(self.database, stream, when)
-        elif duty == "bot_move":
-            self.on_commit(stream)
-        elif duty == "clock_move":
-            await self._move(stream, await self._think(stream, STAND_IN), auto=True)
-        elif duty == "seat_matched":
-            await self._seat_matched(stream)
+        snapshot = await self.states.current(game_id)
+        duty = next_duty(snapshot, self.settings)
+        if duty is None or duty.at > self.clock():
+            await set_wake(self.database, snapshot, duty.at if duty else None)
+        elif duty.kind == "bot_move":
+            self.on_commit(snapshot)
+        elif duty.kind == "clock_move":
+            await self._move(snapshot, await self._think(snapshot, STAND_IN), auto=True)
+        elif duty.kind == "seat_matched":
+            await self._seat_matched(snapshot)
         else:
-            await self._change_at(stream, table.abandon)
+            await self._change_at(snapshot, table.abandon)
 
-    async def _play_bot(self, stream: Stream, level: BotLevel) -> None:
+    async def _play_bot(self, snapshot: Snapshot, level: BotLevel) -> None:
         # The move shows at the set pace however long the thinking took, or a quick one would
         # tell the table that the card was forced.
         shows_at = monotonic() + self.settings.bot_pace
         try:
-            action = await self._think(stream, level, shows_at)
+            action = await self._think(snapshot, level, shows_at)
             await asyncio.sleep(shows_at - monotonic())
-            await self._move(stream, action, auto=False)
+            await self._move(snapshot, action, auto=False)
         finally:
-            self._playing.discard((stream.id, stream.version))
+            self._playing.discard((snapshot.id, snapshot.version))
 
-    async def _think(self, stream: Stream, level: BotLevel, shows_at: float = 0) -> Action:
-        version, pace = stream.version, self.settings.bot_pace
-        seen, seed = view(stream.game, stream.game.turn), self.random.getrandbits(63)
-        if len(seen.legal_actions) == 1:
+    async def _think(self, snapshot: Snapshot, level: BotLevel, shows_at: float = 0) -> Action:
+        version, pace = snapshot.version, self.settings.bot_pace
+        seen = view(snapshot.game, snapshot.game.turn)
+        if len(seen.legal_actions) == 1:  # a forced move needs neither the events nor a search
             return seen.legal_actions[0]
-        entries = await read_entries(self.database, stream.id, version - _LONGEST_DEAL, version)
+        seed = self.random.getrandbits(63)
+        entries = await read_entries(self.database, snapshot.id, version - _LONGEST_DEAL, version)
         events = [entry.public_event() for entry in entries]
         if level != "expert":
             return bots.choose(level, seen, events, seed)
         seconds = max(shows_at - monotonic(), 0) * _THINKING_SHARE if pace else None
         return await self.solver_pool.choose(seen, events, seed, seconds)
 
-    async def _move(self, stream: Stream, action: Action, *, auto: bool) -> None:
-        assert stream.game.turn
-        judge = partial(decide, seat=stream.game.turn, action=action, auto=auto)
-        await self._change_at(stream, judge, _BY_CLOCKS if auto else _BY_BOTS)
+    async def _move(self, snapshot: Snapshot, action: Action, *, auto: bool) -> None:
+        assert snapshot.game.turn
+        judge = partial(decide, seat=snapshot.game.turn, action=action, auto=auto)
+        await self._change_at(snapshot, judge, _BY_CLOCKS if auto else _BY_BOTS)
 
-    async def _seat_matched(self, stream: Stream) -> None:
+    async def _seat_matched(self, snapshot: Snapshot) -> None:
         """Those who have not come to cut sit down without a cut."""
-        reserved = stream.game.created.reserved or {}
+        reserved = snapshot.game.created.reserved or {}
         known = await self.identities.players(list(reserved.values()))
         present = {id for id, player in known.items() if player.name is not None}
 
@@ -130,13 +131,14 @@ class Scheduler:
                 events += table.take_seat(replay(events, game), seat, player=player, bot=bot)
             return events
 
-        await self._change_at(stream, judge)
+        await self._change_at(snapshot, judge)
 
     async def _change_at(
-        self, stream: Stream, judge: Judge, counter: Counter | None = None
+        self, snapshot: Snapshot, judge: Judge, counter: Counter | None = None
     ) -> None:
+        """Make the change only if the game is still as in `snapshot`."""
         await self.writer.change(
-            stream.id,
-            lambda game: judge(game) if game == stream.game else [],
+            snapshot.id,
+            lambda game: judge(game) if game == snapshot.game else [],
             counter=counter,
         )

@@ -1,15 +1,16 @@
 """A game's current state: from this process, else from Redis, else by replay.
 
-A cached state is only a guess. An append proves it by moving the head, and anything else proves it
-with `confirm`.
+A cached snapshot is only a guess, since another node may have moved the game on. An append checks
+it, because it succeeds only at the game's head. Everything else checks it with `confirm`.
 """
 
 import asyncio
 from hashlib import sha256
+from typing import NamedTuple
 
 import msgspec
 
-from manille.domain.chain import Entry, Stream, catch_up, link, new_stream
+from manille.domain.chain import Entry, Snapshot, catch_up, link, new_stream
 from manille.domain.times import format_time
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
@@ -22,11 +23,28 @@ from manille.service.runtime.metrics import LOADS
 GAMES_IN_PROCESS = 20_000
 REDIS_SECONDS = 120  # a game that rests longer costs one replay
 
-News = tuple[Stream, list[Entry]]  # a committed state, and the entries that have just led to it
+
+class Guess(NamedTuple):
+    snapshot: Snapshot
+    sure: bool  # it was just read from the database, and not from a cache
+
+
+class Confirmed(NamedTuple):
+    snapshot: Snapshot
+    entries: list[Entry] | None  # those since the guess, or None if the database never had it
+
+
+class News(NamedTuple):
+    """A committed snapshot, and the entries that have just led to it."""
+
+    snapshot: Snapshot
+    entries: list[Entry]
+
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(News).decode
-# Nodes of two releases may share a Redis, and must not read each other's layout.
+# Part of each Redis key, so that nodes of two releases never decode each other's values. They still
+# wake each other, and then read the database.
 _LAYOUT = sha256(msgspec.json.encode(msgspec.json.schema(News))).hexdigest()[:6]
 _PROCESS_HIT, _REDIS_HIT, _MISS = map(LOADS.labels, ("process_hit", "redis_hit", "miss"))
 
@@ -35,85 +53,92 @@ class States:
     def __init__(self, database: Database, redis: RedisLink | None) -> None:
         self._database = database
         self._redis = redis
-        self._recent = Recent[str, Stream](GAMES_IN_PROCESS, seconds=30 if redis else 60)
+        self._recent = Recent[str, Snapshot](GAMES_IN_PROCESS, seconds=30 if redis else 60)
         self._unshared: list[News] = []
 
-    async def guess(self, game_id: str) -> tuple[Stream, bool]:
-        """The cheapest state to be had, and whether it came from the database."""
-        if stream := self._recent.get(game_id):
+    async def guess(self, game_id: str) -> Guess:
+        """The cheapest snapshot to be had."""
+        if snapshot := self._recent.get(game_id):
             _PROCESS_HIT.inc()
-            return stream, False
-        if stream := await self._from_redis(game_id):
+            return Guess(snapshot, sure=False)
+        if snapshot := await self._from_redis(game_id):
             _REDIS_HIT.inc()
-            return stream, False
+            return Guess(snapshot, sure=False)
         _MISS.inc()
-        return (await self.confirm(new_stream(game_id)))[0], True
+        return Guess(await self.head(new_stream(game_id)), sure=True)
 
-    async def improve(self, stream: Stream) -> tuple[Stream, bool]:
+    async def improve(self, snapshot: Snapshot) -> Guess:
         """After a guess led to a refusal: another node may have left a later one in Redis."""
-        later = await self._from_redis(stream.id)
-        if later and later.version > stream.version:
-            return later, False
-        return (await self.confirm(stream))[0], True
+        later = await self._from_redis(snapshot.id)
+        if later and later.version > snapshot.version:
+            return Guess(later, sure=False)
+        return Guess(await self.head(snapshot), sure=True)
 
-    async def current(self, game_id: str) -> Stream:
-        stream, sure = await self.guess(game_id)
-        return stream if sure else (await self.confirm(stream))[0]
+    async def current(self, game_id: str) -> Snapshot:
+        snapshot, sure = await self.guess(game_id)
+        return snapshot if sure else await self.head(snapshot)
 
-    async def confirm(self, guess: Stream) -> tuple[Stream, list[Entry] | None]:
-        """The true state, and the entries since `guess`: None if that is not the game's past."""
+    async def head(self, guess: Snapshot) -> Snapshot:
+        """The game as the database has it. Only the entries since `guess` are replayed."""
+        return (await self.confirm(guess)).snapshot
+
+    async def confirm(self, guess: Snapshot) -> Confirmed:
         entries = await read_entries(self._database, guess.id, after=guess.version - 1)
         if not guess.version:
             _check_start(guess.id, entries)
         elif not entries or entries.pop(0).hash != guess.hash:
             self._recent.forget(guess.id)
-            return (await self.confirm(new_stream(guess.id)))[0], None
-        stream = catch_up(guess, entries)
+            return Confirmed(await self.head(new_stream(guess.id)), None)
+        snapshot = catch_up(guess, entries)
         if entries:
-            self.keep(stream, [])
+            self.keep(snapshot, [])
         else:
-            self._recent.put(stream.id, stream)
-        return stream, entries
+            self._recent.put(snapshot.id, snapshot)
+        return Confirmed(snapshot, entries)
 
-    async def at(self, game_id: str, version: int) -> Stream:
+    async def at(self, game_id: str, version: int) -> Snapshot:
         entries = await read_entries(self._database, game_id, through=version)
         _check_start(game_id, entries)
         return catch_up(new_stream(game_id), entries)
 
-    def keep(self, stream: Stream, entries: list[Entry]) -> None:
+    def keep(self, snapshot: Snapshot, entries: list[Entry]) -> None:
         """Cache a committed state. With its new entries, it is also news for the other nodes."""
-        self._recent.put(stream.id, stream)
+        self._recent.put(snapshot.id, snapshot)
         if self._redis:
-            if not self._unshared:  # the answers go first
+            # Written to Redis on the loop's next turn, so that waiting requests answer first.
+            if not self._unshared:
                 asyncio.get_running_loop().call_soon(self._share, self._redis)
-            self._unshared.append((stream, entries))
+            self._unshared.append(News(snapshot, entries))
 
-    def follow_on(self, known: Stream, message: bytes) -> News | None:
-        """What a message adds to `known`: no entries if it is old. None if it cannot tell."""
+    def follow_on(self, known: Snapshot, message: bytes) -> News | None:
+        """What another node's message adds to `known`: no entries if it is old.
+
+        None if the message cannot be trusted or leaves a gap, so that the database must be read.
+        """
         if not self._redis or not (value := self._redis.untag(_name(known.id), message)):
             return None
-        stream, entries = _decode(value)
-        if stream.version <= known.version:
-            return known, []
+        snapshot, entries = _decode(value)
+        if snapshot.version <= known.version:
+            return News(known, [])
         if not entries or not _follows(known.hash, entries[0]):
             return None
-        self._recent.put(stream.id, stream)
-        return stream, entries
+        self._recent.put(snapshot.id, snapshot)
+        return News(snapshot, entries)
 
     def _share(self, redis: RedisLink) -> None:
         news, self._unshared = self._unshared, []
-        for stream, entries in news:
+        for snapshot, entries in news:
             redis.put(
-                _name(stream.id),
+                _name(snapshot.id),
                 # A new game has no listeners, and a typed-in one has thousands of entries.
-                _encode((stream, entries if entries and entries[0].version > 1 else [])),
-                0 if stream.game.ended else REDIS_SECONDS,
-                channel_of(stream.id) if entries else "",
+                _encode(News(snapshot, entries if entries and entries[0].version > 1 else [])),
+                0 if snapshot.game.ended else REDIS_SECONDS,
+                channel_of(snapshot.id) if entries else "",
             )
 
-    async def _from_redis(self, game_id: str) -> Stream | None:
+    async def _from_redis(self, game_id: str) -> Snapshot | None:
         if self._redis and (cached := await self._redis.get(_name(game_id))):
-            return _decode(cached)[0]
+            return _decode(cached).snapshot
         return None
 
 
@@ -126,6 +151,6 @@ def _follows(previous: str, entry: Entry) -> bool:
 
 
 def _check_start(game_id: str, entries: list[Entry]) -> None:
-    """Rows are found by a digest of the id. The chain starts from the id itself."""
+    """Rows are found by a short digest of the id, so check that they are this very game's."""
     if not entries or not _follows(game_id, entries[0]):
         raise no_such_game()

@@ -10,7 +10,7 @@ from typing import Any
 
 from manille.bots import INSTALL_HINT, solver_installed
 from manille.domain import table
-from manille.domain.chain import Stream
+from manille.domain.chain import Snapshot
 from manille.domain.events import Event, GameCreated, SeatTaken
 from manille.domain.game import Game
 from manille.domain.notation import read_notation
@@ -59,7 +59,9 @@ class Tables:
     clock: Clock
     random: Random
 
-    async def create(self, caller: Caller, request: NewGame, key: IdempotencyKey | None) -> Stream:
+    async def create(
+        self, caller: Caller, request: NewGame, key: IdempotencyKey | None
+    ) -> Snapshot:
         created = lay_table(
             resolve(request.rules),
             self.random,
@@ -80,7 +82,7 @@ class Tables:
                 )
         return await self._open(caller, new_id(self.random), [created], key)
 
-    async def rematch(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> Stream:
+    async def rematch(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> Snapshot:
         """The same table again. Whoever asks, it is the same new game."""
         game = (await self.states.current(game_id)).game
         own = own_seat(game, caller)
@@ -115,7 +117,10 @@ class Tables:
         return await self._open(caller, await self._rematch_id(game_id), [created, *bots], key)
 
     async def _rematch_id(self, game_id: str) -> str:
-        """Derived, so that all who ask meet. A rematch that broke up unplayed has a successor."""
+        """Derived from the game's id, so that all who ask get the same table.
+
+        If that table was cancelled or abandoned unplayed, the next id is derived from its id.
+        """
         while True:
             message = f"rematch {game_id}".encode()
             game_id = id_from(hmac.digest(self.database.secret, message, "sha256"))
@@ -125,7 +130,9 @@ class Tables:
             if game.deals_dealt or not game.ended:
                 return game_id
 
-    async def type_in(self, caller: Caller, notation: bytes, key: IdempotencyKey | None) -> Stream:
+    async def type_in(
+        self, caller: Caller, notation: bytes, key: IdempotencyKey | None
+    ) -> Snapshot:
         self.limits.spend_typed_game(caller)
         typed = await asyncio.to_thread(
             read_notation,
@@ -143,8 +150,8 @@ class Tables:
         events: Sequence[Event],
         key: IdempotencyKey | None,
         guests: Mapping[Seat, str] | None = None,
-    ) -> Stream:
-        """Store a new game, unless it is there already."""
+    ) -> Snapshot:
+        """Store a new game, unless a first try or another player's rematch has stored it."""
         written: Written | None = None
 
         async def work(tx: Transaction) -> Outcome:
@@ -156,16 +163,16 @@ class Tables:
             if written is None:
                 [(_, version)] = await read_versions(tx, [key_of(game_id)])
                 return Outcome(game_id, version)
-            if not written.stream.game.ended:
+            if not written.snapshot.game.ended:
                 most = OPEN_TABLES_FOR_A_PLAYER if caller.player else OPEN_TABLES_FOR_AN_APP
                 self.limits.cap(opened, most, "tables that wait for players or have only bots")
-            return Outcome(game_id, written.stream.version)
+            return Outcome(game_id, written.snapshot.version)
 
         outcome = await run_once(self.database, key, self.clock(), work)
         if written is None:
             return await self.states.at(outcome.answer, outcome.version)
         self.writer.announce(written)
-        return written.stream
+        return written.snapshot
 
     async def sit(
         self,
@@ -175,7 +182,7 @@ class Tables:
         request: SeatRequest,
         key: IdempotencyKey | None,
         expected: Container[int] | None = None,
-    ) -> Stream:
+    ) -> Snapshot:
         if request.bot == "expert":
             check_solver()
 
@@ -197,7 +204,7 @@ class Tables:
 
     async def leave(
         self, caller: Caller, game_id: str, seat: Seat, expected: Container[int] | None = None
-    ) -> Stream:
+    ) -> Snapshot:
         """A player frees their own seat, and the creator a bot's."""
 
         def judge(game: Game) -> list[Event]:
@@ -221,7 +228,7 @@ class Tables:
         game_id: str,
         key: IdempotencyKey | None,
         expected: Container[int] | None = None,
-    ) -> Stream:
+    ) -> Snapshot:
         def authorise(game: Game) -> None:
             check_visible(game, caller)
             if not is_host(game, caller):

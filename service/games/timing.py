@@ -1,8 +1,8 @@
 """When the server has to act by itself. All of it follows from a game's events."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from manille.domain.chain import Stream
+from manille.domain.chain import Snapshot
 from manille.domain.game import Calling, ChoosingTrump, Game
 from manille.domain.seats import BotLevel
 from manille.service.runtime.settings import Settings
@@ -13,7 +13,10 @@ CLOCKED_IDLE_MS = 10 * 60_000
 # The node that hands a bot its turn also plays it. Any other takes over after this long.
 BOT_TAKEOVER_MS = 2000
 
-Duty = Literal["bot_move", "clock_move", "seat_matched", "abandon"]
+
+class Duty(NamedTuple):
+    at: int
+    kind: Literal["bot_move", "clock_move", "seat_matched", "abandon"]
 
 
 def bot_on_turn(game: Game) -> BotLevel | None:
@@ -24,32 +27,32 @@ def is_matched(game: Game) -> bool:
     return game.created.reserved is not None and game.created.rematch_of is None
 
 
-def deadline(stream: Stream) -> int | None:
-    game = stream.game
+def deadline(snapshot: Snapshot) -> int | None:
+    game = snapshot.game
     if not game.created.turn_seconds or not game.deal:
         return None
     just_dealt = isinstance(game.deal.phase, Calling if game.rules.blind else ChoosingTrump)
     grace = GRACE_MS if just_dealt and game.last_deal else 0
-    return stream.at + game.created.turn_seconds * 1000 + grace
+    return snapshot.at + game.created.turn_seconds * 1000 + grace
 
 
-def next_duty(stream: Stream, settings: Settings) -> tuple[int, Duty] | None:
+def next_duty(snapshot: Snapshot, settings: Settings) -> Duty | None:
     """What the server must do if nobody else moves, and when."""
-    game = stream.game
+    game = snapshot.game
     if game.ended:
         return None
     if not game.deal:
         if is_matched(game):
-            return stream.created_at + int(settings.cut_seconds * 1000), "seat_matched"
-        return stream.attended_at + int(settings.abandon_table_after * 1000), "abandon"
+            return Duty(snapshot.created_at + int(settings.cut_seconds * 1000), "seat_matched")
+        return Duty(snapshot.attended_at + int(settings.abandon_table_after * 1000), "abandon")
     if bot_on_turn(game):
-        return stream.at + int(settings.bot_pace * 1000) + BOT_TAKEOVER_MS, "bot_move"
+        return Duty(snapshot.at + int(settings.bot_pace * 1000) + BOT_TAKEOVER_MS, "bot_move")
     idle = int(settings.abandon_game_after * 1000)
-    due = deadline(stream)
+    due = deadline(snapshot)
     if due is None:
-        return stream.attended_at + idle, "abandon"
-    # Clocks keep a game moving, so it is sooner clear that everyone has left.
+        return Duty(snapshot.attended_at + idle, "abandon")
+    # With a clock the game plays on by itself, so it is abandoned sooner once everyone has left.
     turns = CLOCKED_IDLE_TURNS * 1000 * (game.created.turn_seconds or 0)
-    given_up = stream.attended_at + max(min(idle, CLOCKED_IDLE_MS), turns)
+    given_up = snapshot.attended_at + max(min(idle, CLOCKED_IDLE_MS), turns)
     # Never before the deadline that the player was shown, also when no node was up for long.
-    return due, "clock_move" if due < given_up else "abandon"
+    return Duty(due, "clock_move" if due < given_up else "abandon")

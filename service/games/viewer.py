@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from manille.domain.chain import Stream
+from manille.domain.chain import Snapshot
 from manille.domain.game import Occupant
 from manille.domain.seats import Seat
 from manille.domain.times import format_time
@@ -30,32 +30,32 @@ class Viewer:
         self._database, self._identities, self._states = database, identities, states
         self._named = Recent[str, _Named](GAMES_IN_PROCESS, seconds=30)
 
-    async def visible(self, game_id: str, caller: Caller) -> Stream:
+    async def visible(self, game_id: str, caller: Caller) -> Snapshot:
         """The game as it is now, if the caller may see it."""
-        stream = await self._states.current(game_id)
-        check_visible(stream.game, caller)
-        return stream
+        snapshot = await self._states.current(game_id)
+        check_visible(snapshot.game, caller)
+        return snapshot
 
-    async def draw(self, stream: Stream, caller: Caller) -> View:
-        game, due, named = stream.game, deadline(stream), self._named.get(stream.id)
+    async def draw(self, snapshot: Snapshot, caller: Caller) -> View:
+        game, due, named = snapshot.game, deadline(snapshot), self._named.get(snapshot.id)
         fresh = named and self._identities.is_at(named.generation)
         if not (named and fresh and named.occupants == game.seats):
             generation = self._identities.generation
-            named = _Named(game.seats, generation, seats_of(game, await self.names(stream)))
+            named = _Named(game.seats, generation, seats_of(game, await self.names(snapshot)))
             if not game.ended:
-                self._named.put(stream.id, named)
+                self._named.put(snapshot.id, named)
         return view(
             game,
             game.seat_of(caller.player),
-            id=stream.id,
-            hash=stream.hash,
+            id=snapshot.id,
+            hash=snapshot.hash,
             deadline=format_time(due) if due else None,
             seats=named.seats,
         )
 
-    async def names(self, stream: Stream) -> Names:
-        if stream.game.created.origin == "typed_in":
-            return await read_guests(self._database, stream.id)
-        seated = {who.player: seat for seat, who in stream.game.seats.items() if who.player}
+    async def names(self, snapshot: Snapshot) -> Names:
+        if snapshot.game.created.origin == "typed_in":
+            return await read_guests(self._database, snapshot.id)
+        seated = {who.player: seat for seat, who in snapshot.game.seats.items() if who.player}
         players = await self._identities.players(list(seated))
         return {seated[id]: player.name for id, player in players.items()}

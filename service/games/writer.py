@@ -1,13 +1,14 @@
 """The write path: current state, decide, append, then cache and publish."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from time import monotonic
 
 from msgspec import Struct
 from prometheus_client import Counter
 
-from manille.domain.chain import Entry, Stream, extend, new_stream
+from manille.domain.chain import Entry, Snapshot, extend, new_stream
 from manille.domain.events import Event
 from manille.domain.game import Game
 from manille.domain.record import signed_message
@@ -26,17 +27,19 @@ from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import CONFLICTS
 from manille.service.runtime.settings import Settings
 
-Judge = Callable[[Game], Sequence[Event]]
+log = logging.getLogger(__name__)
+
+Judge = Callable[[Game], Sequence[Event]]  # gives the events to append, or raises a Refusal
 Authorise = Callable[[Game], object]  # raises a Refusal
-CommitListener = Callable[[Stream, list[Entry]], None]
+CommitListener = Callable[[Snapshot, list[Entry]], None]
 # Rows to commit with some events, given the game's key and the game after those events.
-RowMaker = Callable[[int, Stream, Sequence[Event]], Rows]
+RowMaker = Callable[[int, Snapshot, Sequence[Event]], Rows]
 
 
 class Written(Struct, gc=False):
     """A game after some new entries."""
 
-    stream: Stream
+    snapshot: Snapshot
     entries: list[Entry]
 
 
@@ -70,39 +73,47 @@ class Writer:
         authorise: Authorise = _anyone,
         idempotency_key: IdempotencyKey | None = None,
         counter: Counter | None = None,
-    ) -> Stream:
+    ) -> Snapshot:
         """Append what `judge` decides, and give the game after it.
 
-        Refusals rank as: `authorise`, a used idempotency key, `judge`. None rests on a guess.
+        This is optimistic concurrency. We judge a cached snapshot and try to append, which succeeds
+        only if that snapshot is still the game's head. If not, we read the head and judge again.
+
+        `sure` says that the snapshot came from the database during this call. An append needs no
+        such proof, but a refusal or "nothing to do" does: it could rest on a stale cache.
+
+        Refusals rank as: `authorise`, a used idempotency key, `judge`.
         """
-        stream, sure = await self._states.guess(game_id)
+        snapshot, sure = await self._states.guess(game_id)
         give_up = monotonic() + self._settings.database_timeout
         while True:
             try:
-                authorise(stream.game)
-                events = judge(stream.game)
+                authorise(snapshot.game)
+                events = judge(snapshot.game)
             except Refusal:
                 if sure:
-                    if first := await self._repeat(stream, authorise, idempotency_key):
+                    # A retry of a move that succeeded is refused too, as the game has moved on.
+                    if first := await self._first_answer(snapshot, authorise, idempotency_key):
                         return first
                     raise
-                stream, sure = await self._states.improve(stream)
+                snapshot, sure = await self._states.improve(snapshot)
                 continue
             if events:
-                written, append = self._prepare(stream, events, idempotency_key)
+                written, append = self._prepare(snapshot, events, idempotency_key)
                 if await self._batcher.append(append):
                     self.announce(written)
                     if counter:
                         counter.inc()
-                    return written.stream
+                    return written.snapshot
                 CONFLICTS.inc()
             elif sure:
-                return stream
-            tried, sure = stream, True
-            stream, _ = await self._states.confirm(stream)
-            if first := await self._repeat(stream, authorise, idempotency_key):
+                return snapshot
+            # The head has moved or is locked, the key is used, or "nothing to do" was a guess.
+            tried, sure = snapshot, True
+            snapshot = await self._states.head(snapshot)
+            if first := await self._first_answer(snapshot, authorise, idempotency_key):
                 return first
-            if events and stream.hash == tried.hash:  # another transaction holds the head
+            if events and snapshot.hash == tried.hash:  # another transaction holds the head
                 if monotonic() > give_up:
                     raise Unavailable("the game is locked")
                 await asyncio.sleep(0.003)
@@ -118,30 +129,33 @@ class Writer:
         if not await insert_head(tx, game_id):
             return None
         written, append = self._prepare(new_stream(game_id), events, None)
-        typist = written.stream.game.created.creator
+        typist = written.snapshot.game.created.creator
         append.rows[GUESTS] = [(append.key, *guest, typist) for guest in (guests or {}).items()]
         await tx.append([append])
         return written
 
     def announce(self, written: Written) -> None:
-        self._states.keep(written.stream, written.entries)
-        for listener in self.on_commit:
-            listener(written.stream, written.entries)
+        """Tell the caches and the listeners. The change is durable, so none may fail it."""
+        for listener in (self._states.keep, *self.on_commit):
+            try:
+                listener(written.snapshot, written.entries)
+            except Exception:
+                log.exception("A listener failed after a commit to game %s", written.snapshot.id)
 
-    async def _repeat(
-        self, stream: Stream, authorise: Authorise, idempotency_key: IdempotencyKey | None
-    ) -> Stream | None:
+    async def _first_answer(
+        self, snapshot: Snapshot, authorise: Authorise, idempotency_key: IdempotencyKey | None
+    ) -> Snapshot | None:
         """The game as the first answer showed it, if this request has succeeded before."""
-        authorise(stream.game)
+        authorise(snapshot.game)
         first = await first_outcome(self._database, idempotency_key)
         if first is None:
             return None
-        if first.version == stream.version:
-            return stream
-        return await self._states.at(stream.id, first.version)
+        if first.version == snapshot.version:
+            return snapshot
+        return await self._states.at(snapshot.id, first.version)
 
     def _prepare(
-        self, before: Stream, events: Sequence[Event], idempotency_key: IdempotencyKey | None
+        self, before: Snapshot, events: Sequence[Event], idempotency_key: IdempotencyKey | None
     ) -> tuple[Written, Append]:
         """Everything that must agree with the events goes into their append."""
         key = key_of(before.id)
@@ -154,6 +168,14 @@ class Writer:
             signature = self._signer.sign(signed_message(after.id, game.version, after.hash))
             rows[SIGNATURES] = [(key, signature.public_key, signature.value)]
         duty = next_duty(after, self._settings)
-        used = (idempotency_key.key, idempotency_key.fingerprint) if idempotency_key else ()
-        append = append_of(key, before, after, entries, rows, duty[0] if duty else None, *used)
+        append = append_of(
+            key,
+            before,
+            after,
+            entries,
+            rows,
+            duty.at if duty else None,
+            idempotency_key.key if idempotency_key else None,
+            idempotency_key.fingerprint if idempotency_key else None,
+        )
         return Written(after, entries), append

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from manille.bots.analysis import Analysis
-from manille.domain.chain import Stream
+from manille.domain.chain import Snapshot
 from manille.domain.events import DealScored, Dealt, Event
 from manille.domain.notation import write_notation
 from manille.domain.record import record_json
@@ -25,8 +25,8 @@ from manille.service.runtime.solver_pool import SolverPool
 _ANALYSIS_SECONDS = 3600
 
 
-def _check_ended(stream: Stream, what: str) -> None:
-    if not stream.game.ended:
+def _check_ended(snapshot: Snapshot, what: str) -> None:
+    if not snapshot.game.ended:
         raise Refusal(
             "not_revealed", f"The {what} shows every hand, so it waits for the game's end"
         )
@@ -47,67 +47,67 @@ class Past:
     )
 
     async def entries(self, caller: Caller, game_id: str, after: int, limit: int) -> bytes:
-        stream = await self.viewer.visible(game_id, caller)
-        entries = await read_entries(self.database, stream.id, after, after + limit)
+        snapshot = await self.viewer.visible(game_id, caller)
+        entries = await read_entries(self.database, snapshot.id, after, after + limit)
         return b'{"events":[%b]}' % b",".join([entry.json() for entry in entries])
 
     async def score_sheet(self, caller: Caller, game_id: str) -> ScoreSheet:
-        stream = await self.viewer.visible(game_id, caller)
-        return score_sheet(await self._events(stream), stream.game.seat_of(caller.player))
+        snapshot = await self.viewer.visible(game_id, caller)
+        return score_sheet(await self._events(snapshot), snapshot.game.seat_of(caller.player))
 
     async def score_sheet_csv(self, caller: Caller, game_id: str) -> str:
-        stream = await self.viewer.visible(game_id, caller)
-        sheet = score_sheet(await self._events(stream), stream.game.seat_of(caller.player))
-        return score_sheet_csv(sheet, await self.viewer.names(stream))
+        snapshot = await self.viewer.visible(game_id, caller)
+        sheet = score_sheet(await self._events(snapshot), snapshot.game.seat_of(caller.player))
+        return score_sheet_csv(sheet, await self.viewer.names(snapshot))
 
     async def deal(self, caller: Caller, game_id: str, deal: int) -> OpenDeal:
-        stream = await self.viewer.visible(game_id, caller)
-        if found := open_deal(await self._events(stream), deal):
+        snapshot = await self.viewer.visible(game_id, caller)
+        if found := open_deal(await self._events(snapshot), deal):
             return found
         raise _not_scored(deal)
 
     async def record(self, caller: Caller, game_id: str) -> bytes:
-        stream = await self.viewer.visible(game_id, caller)
-        _check_ended(stream, "record")
-        entries = await read_entries(self.database, stream.id)
-        return record_json(stream.id, entries, await read_signature(self.database, stream.id))
+        snapshot = await self.viewer.visible(game_id, caller)
+        _check_ended(snapshot, "record")
+        entries = await read_entries(self.database, snapshot.id)
+        return record_json(snapshot.id, entries, await read_signature(self.database, snapshot.id))
 
     async def notation(self, caller: Caller, game_id: str) -> str:
-        stream = await self.viewer.visible(game_id, caller)
-        _check_ended(stream, "notation")
-        events, names = await self._events(stream), await self.viewer.names(stream)
-        return write_notation(events, names, game_id=stream.id, at=stream.created_at)
+        snapshot = await self.viewer.visible(game_id, caller)
+        _check_ended(snapshot, "notation")
+        events, names = await self._events(snapshot), await self.viewer.names(snapshot)
+        return write_notation(events, names, game_id=snapshot.id, at=snapshot.created_at)
 
     async def analysis(self, caller: Caller, game_id: str, deal: int) -> bytes:
-        stream = await self.viewer.visible(game_id, caller)
-        last = stream.game.last_deal
+        snapshot = await self.viewer.visible(game_id, caller)
+        last = snapshot.game.last_deal
         if last is None or deal > last.deal:
             raise _not_scored(deal)
         check_solver()
-        name = f"analysis:{stream.id}:{deal}"
+        name = f"analysis:{snapshot.id}:{deal}"
         task = self._analyses.get(name)
         if task is None or (task.done() and (task.cancelled() or task.exception())):
-            task = asyncio.create_task(self._analyse(name, stream, deal))
+            task = asyncio.create_task(self._analyse(name, snapshot, deal))
             self._analyses.put(name, task)
         return await asyncio.shield(task)
 
-    async def _analyse(self, name: str, stream: Stream, deal: int) -> bytes:
+    async def _analyse(self, name: str, snapshot: Snapshot, deal: int) -> bytes:
         if self.redis and (cached := await self.redis.get(name)):
             return cached
-        events = [entry.public_event() for entry in await read_entries(self.database, stream.id)]
+        events = [entry.public_event() for entry in await read_entries(self.database, snapshot.id)]
         first, last = (
             place
             for place, event in enumerate(events)
             if isinstance(event, (Dealt, DealScored)) and event.deal == deal
         )
         analysis: Analysis = await self.solver_pool.analyse(
-            stream.game.rules, events[first : last + 1]
+            snapshot.game.rules, events[first : last + 1]
         )
         body = msgspec.json.encode(analysis)
         if self.redis:
             self.redis.put(name, body, _ANALYSIS_SECONDS)
         return body
 
-    async def _events(self, stream: Stream) -> list[Event]:
-        entries = await read_entries(self.database, stream.id, through=stream.version)
+    async def _events(self, snapshot: Snapshot) -> list[Event]:
+        entries = await read_entries(self.database, snapshot.id, through=snapshot.version)
         return [entry.event() for entry in entries]

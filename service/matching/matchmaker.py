@@ -33,7 +33,7 @@ _TICKETS_AT_ONCE = 2000
 
 
 class _Pool(Struct):
-    """An app's players meet only each other."""
+    """Tickets are matched only within one pool, so an app's players meet only each other."""
 
     app: str | None
     rules: Rules
@@ -74,9 +74,8 @@ class Matchmaker:
                 await tickets.set_bots_at(tx, ticket.id, _bots_at(request, ticket.created_at))
             return Outcome(msgspec.json.encode(_shown(ticket)).decode())
 
-        return msgspec.json.decode(
-            (await run_once(self.database, key, self.clock(), work)).answer, type=Ticket
-        )
+        outcome = await run_once(self.database, key, now, work)
+        return msgspec.json.decode(outcome.answer, type=Ticket)
 
     async def ticket(self, player: str) -> Ticket:
         ticket = await tickets.ticket_of(self.database, player)
@@ -105,7 +104,8 @@ class Matchmaker:
     async def _lay(self, table: list[Party]) -> None:
         random = self.table_random
         game_id, seats = new_id(random), draw_seats(table, random)
-        pool = msgspec.json.decode(table[0][0].pool, type=_Pool)
+        [shared_pool] = {ticket.pool for ticket in seats.values()}
+        pool = msgspec.json.decode(shared_pool, type=_Pool)
         created = lay_table(
             pool.rules,
             random,

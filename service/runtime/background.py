@@ -11,7 +11,7 @@ log = logging.getLogger("manille")
 
 
 async def guarded(work: Awaitable[object]) -> None:
-    """All background work is kept in rows, so what fails here is taken up again later."""
+    """Log a failure and go on. What was to be done is in the database, so it is tried again."""
     try:
         await work
     except Unavailable:

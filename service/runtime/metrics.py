@@ -32,9 +32,9 @@ def render_metrics() -> bytes:
     if not folder:
         return _render(REGISTRY)
     for file in Path(folder).glob("gauge_live*.db"):
-        pid = int(file.stem.rpartition("_")[2])
+        *_, pid = file.stem.split("_")
         try:
-            os.kill(pid, 0)
+            os.kill(int(pid), 0)
         except OSError:  # a worker that died has no listeners
             file.unlink(missing_ok=True)
     registry = CollectorRegistry()

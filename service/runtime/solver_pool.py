@@ -78,8 +78,6 @@ class SolverPool:
     ) -> Action:
         """The expert's move if it can be had within `seconds`, or else club's."""
         self.warm()
-        if len(view.legal_actions) == 1:
-            return view.legal_actions[0]
         if self._ready or seconds is None:
             until = None if seconds is None else monotonic() + seconds
             question = MoveWanted(view, events, seed, until)

@@ -59,4 +59,4 @@ def test_one_player_who_stays_keeps_the_game_alive():
 def test_after_a_long_outage_a_player_still_gets_the_time_that_the_view_shows():
     stream = moved(laid(turn_seconds=30), 60 * MINUTE, auto=True)
     assert next_duty(stream, Settings()) == (deadline(stream), "abandon")
-    assert next_duty(moved(stream, 60 * MINUTE + 29_000), Settings())[1] == "clock_move"
+    assert next_duty(moved(stream, 60 * MINUTE + 29_000), Settings()).kind == "clock_move"

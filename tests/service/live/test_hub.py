@@ -38,7 +38,9 @@ async def quiet_node():
 
 async def new_table(node):
     async with node.database.transaction() as tx:
-        return (await node.writer.open(tx, "game", [lay_table(house_rules(), node.random)])).stream
+        return (
+            await node.writer.open(tx, "game", [lay_table(house_rules(), node.random)])
+        ).snapshot
 
 
 def fidget(game):
@@ -119,3 +121,22 @@ async def test_a_message_counts_only_if_it_is_ours_and_chains_on(postgres_store,
     assert follow_on(streams[2], messages[0]) == (streams[2], [])
     assert follow_on(streams[0], messages[1]) is None
     assert follow_on(streams[0], messages[0][:-1] + b"\x01") is None
+
+
+async def test_a_node_with_another_layout_only_costs_a_read(
+    postgres_store, quiet_node, monkeypatch
+):
+    older, newer = await quiet_node(postgres_store), await quiet_node(postgres_store)
+    laid = await new_table(older)
+    assert await newer.states.current(laid.id) == laid
+    async with older.redis.client.pubsub() as pubsub, asyncio.timeout(PATIENCE):
+        await pubsub.subscribe(older.redis.prefix + channel_of(laid.id))
+        await pubsub.get_message(timeout=None)
+        with monkeypatch.context() as release:
+            release.setattr("manille.service.games.states._LAYOUT", "older")
+            moved = await older.writer.change(laid.id, fidget)
+            message = b""
+            while not older.states.follow_on(laid, message):
+                message = (await pubsub.get_message(timeout=None))["data"]
+    assert newer.states.follow_on(laid, message) is None
+    assert await newer.states.current(laid.id) == moved
