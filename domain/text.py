@@ -1,18 +1,10 @@
 """Text as editors save it, and text that is safe to show."""
 
-import codecs
+import json
 import unicodedata
 
 MAX_NAME_LENGTH = 64
 
-# The mark of UTF-32 starts with that of UTF-16, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
@@ -29,10 +21,11 @@ def decode_text(data: bytes) -> str:
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # With no mark, UTF-16 shows by the zero half of each Latin letter.
+    marked = json.detect_encoding(data)
+    if marked in ("utf-8-sig", "utf-16", "utf-32"):  # the codecs that read a byte-order mark
+        return (marked,)
+    # With no mark, `detect_encoding` needs an ASCII first character, but a typed-in game may
+    # start with a title like "♠ Manille ♠". So count the zero halves of its Latin letters.
     even, odd = data[:512:2].count(0), data[1:512:2].count(0)
     if max(even, odd) * 4 > len(data[:512]):
         return (

@@ -1,5 +1,6 @@
 """Reading a game from a file, and failing in one line with the right exit code."""
 
+import json
 import re
 import secrets
 import sys
@@ -28,9 +29,8 @@ from manille.domain.seats import Seat
 from manille.domain.text import one_line
 from manille.infra.signing import is_valid
 
-# JSON in any encoding, once its zero bytes and byte-order mark are out of the way.
-_STARTS_AS_JSON = re.compile(rb'\s*(\{\s*["{}]|\[\s*[\[\]{"]|[{\[]\s*$)')
-_NAMES_THE_FORMAT = re.compile(rb'^[ \t{]*"format"\s*:\s*"manille-record"', re.MULTILINE)
+_STARTS_AS_JSON = re.compile(r'\s*(\{\s*["{}]|\[\s*[\[\]{"]|[{\[]\s*$)')
+_NAMES_THE_FORMAT = re.compile(r'^[ \t{]*"format"\s*:\s*"manille-record"', re.MULTILINE)
 
 
 class FileError(click.ClickException):
@@ -103,7 +103,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def is_json(data: bytes) -> bool:
-    start = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    start = data[:4096].decode(json.detect_encoding(data), "ignore").lstrip("\ufeff")
     # A record with something pasted above it is still meant as a record.
     return bool(_STARTS_AS_JSON.match(start) or _NAMES_THE_FORMAT.search(start))
 
