@@ -15,6 +15,7 @@ from manille.domain.events import Event
 from manille.domain.record import signed_message
 from manille.infra.db.appends import SIGNATURES
 from manille.infra.db.connect import open_database
+from manille.infra.db.rows import SignatureRow
 from manille.infra.signing import load_signer, new_key
 from manille.infra.stores.events import append_of, insert_head, key_of
 from manille.service.archive.projected import project_all
@@ -63,7 +64,7 @@ async def add_games(url: str, games: list[list[Event]], numbers: range) -> None:
                 end, entries = extend(start, games[number % len(games)], now_ms())
                 _, rows = project_all(start.id, entries)
                 signature = signer.sign(signed_message(end.id, end.version, end.hash))
-                rows[SIGNATURES] = [(key, signature.public_key, signature.value)]
+                rows[SIGNATURES] = [SignatureRow(key, signature.public_key, signature.value)]
                 await insert_head(tx, start.id)
                 await tx.append([append_of(key, start, end, entries, rows, None)])
     await database.close()
@@ -78,7 +79,8 @@ def peak(command: str, store: Store) -> tuple[float, float]:
 
 
 def measure(report: Report, store: Store, games: list[list[Event]], most: int) -> None:
-    sizes, found = (most // 10, most), {}
+    fewest, found = most // 10, {}
+    sizes = (fewest, most)
     for have, want in zip((0, *sizes), sizes, strict=False):
         say(f"{store.kind}: {want:,} games")
         asyncio.run(add_games(store.database_url, games, range(have, want)))
@@ -87,7 +89,7 @@ def measure(report: Report, store: Store, games: list[list[Event]], most: int) -
     for command in ("export", "audit"):
         (few, _), (many, seconds) = (found[command, size] for size in sizes)
         report.add(
-            f"{command} on {store.kind}, {sizes[0]:,} and {most:,} games",
+            f"{command} on {store.kind}, {fewest:,} and {most:,} games",
             f"{mb(few)} and {mb(many)} ({many / few:.2f}x); {seconds / most * 1000:.1f} ms a game",
             f"at most {MAX_GROWTH}x, under {mb(MAX_BYTES)}",
             many <= few * MAX_GROWTH and many < MAX_BYTES,

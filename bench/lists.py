@@ -24,6 +24,7 @@ FEW = 1000
 MOST_GROWTH = 2  # a deeper index costs a few pages more
 _PAGE = 51
 _TOP = 2**62
+_NEWEST = listings.Position(_TOP, 0)
 
 # `ann` and all that is open, pending or failed lie in the oldest hundred games, where a walk from
 # the newest would find them last. `busy` has played in every game.
@@ -50,15 +51,17 @@ _ROWS = (
 )
 
 LISTS: dict[str, Callable[[Any], Awaitable[object]]] = {
-    "lobby": lambda sql: listings.lobby(sql, (_TOP, 0), _PAGE),
-    "games": lambda sql: listings.games_of(sql, "ann", (_TOP, 0), _PAGE),
+    "lobby": lambda sql: listings.lobby(sql, _NEWEST, _PAGE),
+    "games": lambda sql: listings.games_of(sql, "ann", _NEWEST, _PAGE),
     "games, filtered": lambda sql: listings.games_of(
-        sql, "ann", (_TOP, 0), _PAGE, status="finished", partner="bea", since=1, until=_TOP
+        sql, "ann", _NEWEST, _PAGE, status="finished", partner="bea", since=1, until=_TOP
     ),
-    "games of a busy player": lambda sql: listings.games_of(sql, "busy", (_TOP, 0), _PAGE),
-    "games, a late page": lambda sql: listings.games_of(sql, "busy", (200, 0), _PAGE),
+    "games of a busy player": lambda sql: listings.games_of(sql, "busy", _NEWEST, _PAGE),
+    "games, a late page": lambda sql: listings.games_of(
+        sql, "busy", listings.Position(200, 0), _PAGE
+    ),
     "games, by date": lambda sql: listings.games_of(
-        sql, "busy", (_TOP, 0), _PAGE, since=150, until=180
+        sql, "busy", _NEWEST, _PAGE, since=150, until=180
     ),
     "my games": lambda sql: listings.active_games_of(sql, "busy", 200),
     "seats to give up": lambda sql: listings.seated_in(sql, "busy"),
@@ -69,7 +72,7 @@ LISTS: dict[str, Callable[[Any], Awaitable[object]]] = {
     "player by outside id": lambda sql: players.find_external(sql, "app", "e10"),
     "tokens": lambda sql: players.list_tokens(sql, "p10"),
     "quick match": lambda sql: tickets.read_matchable(sql, 0, _TOP, _PAGE),
-    "feed": lambda sql: feed.read_feed(sql, "app", (0, 0, 500, 1), _PAGE),
+    "feed": lambda sql: feed.read_feed(sql, "app", feed.Position(0, 0, 500, 1), _PAGE),
     "webhooks": lambda sql: webhooks.webhooks_of(sql, "app"),
     "webhooks with work": lambda sql: webhooks.with_deliveries_due(sql, _TOP),
     "deliveries": lambda sql: webhooks.list_deliveries(sql, "hook", None, (_TOP, ""), _PAGE),

@@ -1,4 +1,8 @@
-"""A cache in the process."""
+"""An in-process cache that drops what has not been used lately.
+
+Every move reads several of these. The caches of `cachetools` take 5 to 20 times as long, and
+those of `cachebox` expire an item by its age or evict it by its last use, but do not do both.
+"""
 
 from time import monotonic
 from typing import Generic, TypeVar
@@ -8,7 +12,11 @@ V = TypeVar("V")
 
 
 class Recent(Generic[K, V]):
-    """Keeps what was used lately, in two generations: at most `size` items, for 2 × `seconds`."""
+    """Holds at most `size` items, in a young and an old generation.
+
+    Using an item moves it to the young one. When a new item finds the young one full, or older
+    than `seconds`, the old generation is dropped and the young one takes its place.
+    """
 
     def __init__(self, size: int, seconds: float = 60) -> None:
         self._generation_size = size // 2

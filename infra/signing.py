@@ -58,8 +58,11 @@ def load_signer(setting: str | None) -> Signer:
 
 def _make_key_file(path: Path) -> None:
     try:
-        # The draft has mode 600. A link shows it whole or not at all, and only the first one wins.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.") as draft:
+        # Write a draft (mode 600) and link it into place. The key file is then never half written,
+        # and of two nodes that start together only one makes it.
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="ascii", dir=path.parent, prefix=f".{path.name}."
+        ) as draft:
             draft.write(new_key() + "\n")
             draft.flush()
             os.fsync(draft.fileno())

@@ -1,10 +1,28 @@
-"""An append: a game's head moves, and rows are written with it, all or none."""
+"""An append: a game's head moves on, and other rows are written with it, all or none.
+
+The head is a game's row in `games`, with its latest version and hash. An append names the head
+that it expects and fails if that has changed, which is optimistic concurrency.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, get_type_hints
 
 from msgspec import Struct
+
+from manille.infra.db.rows import (
+    DealResultRow,
+    EventRow,
+    FeedRow,
+    GuestRow,
+    ListingRow,
+    NoticeRow,
+    ParticipantRow,
+    SignatureRow,
+)
+
+_SQL_TYPES = {int: "bigint", bool: "boolean", bytes: "bytea", str: "text", str | None: "text"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,48 +33,39 @@ class Effect:
     games that moved, and `{txid}` a number that orders transactions.
     """
 
-    columns: dict[str, str]
+    row_type: type
     sql: str
+    replacing_on: tuple[str, ...] = ()  # a row replaces one that has the same values in these
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """The SQL type of each field of a row."""
+        return {name: _SQL_TYPES[hint] for name, hint in get_type_hints(self.row_type).items()}
 
 
-def _insert(table: str, columns: str, *, replacing_on: str = "") -> Effect:
-    types = dict(column.split() for column in f"game_key bigint, {columns}".split(","))
-    sql = f"INSERT INTO {table} ({', '.join(types)}) SELECT * FROM {{rows}} WHERE {{moved}}"
+def _insert(table: str, row_type: type, *, replacing_on: tuple[str, ...] = ()) -> Effect:
+    columns = get_type_hints(row_type)
+    sql = f"INSERT INTO {table} ({', '.join(columns)}) SELECT * FROM {{rows}} WHERE {{moved}}"
     if replacing_on:
-        updates = ", ".join(f"{name} = excluded.{name}" for name in types if name != "game_key")
-        sql += f" ON CONFLICT ({replacing_on}) DO UPDATE SET {updates}"
-    return Effect(types, sql)
+        updates = ", ".join(f"{name} = excluded.{name}" for name in columns if name != "game_key")
+        sql += f" ON CONFLICT ({', '.join(replacing_on)}) DO UPDATE SET {updates}"
+    return Effect(row_type, sql, replacing_on)
 
 
-EVENTS = _insert("events", "version integer, at bigint, hash bytea, body text, sealed text")
-SIGNATURES = _insert("signatures", "public_key text, value text")
-GUESTS = _insert("guests", "seat text, name text, typed_by text")
-LISTINGS = _insert(
-    "listings",
-    "created_at bigint, in_lobby boolean, opened_by text, summary text",
-    replacing_on="game_key",
-)
-PARTICIPANTS = _insert(
-    "participants",
-    "player_id text, created_at bigint, standing text, seat text, partner text,"
-    "left_opponent text, right_opponent text, result text",
-    replacing_on="game_key, player_id",
-)
-DEAL_RESULTS = _insert(
-    "deal_results",
-    "deal integer, dealer text, trump text, blind boolean, tapped_by text,"
-    "double_tapped_by text, dealer_points integer, balance bigint",
-    replacing_on="game_key, deal",
-)
+EVENTS = _insert("events", EventRow)
+SIGNATURES = _insert("signatures", SignatureRow)
+GUESTS = _insert("guests", GuestRow)
+LISTINGS = _insert("listings", ListingRow, replacing_on=("game_key",))
+PARTICIPANTS = _insert("participants", ParticipantRow, replacing_on=("game_key", "player_id"))
+DEAL_RESULTS = _insert("deal_results", DealResultRow, replacing_on=("game_key", "deal"))
 FEED = Effect(
-    {"game_key": "bigint", "version": "integer", "app_id": "text"},
+    FeedRow,
     """INSERT INTO feed (app_id, epoch, txid, game_key, version)
        SELECT app_id, (SELECT feed_epoch FROM installation), {txid}, game_key, version
        FROM {rows} WHERE {moved}""",
 )
 NOTICES = Effect(
-    {"game_key": "bigint", "app_id": "text", "id": "text", "type": "text"}
-    | {"payload": "text", "at": "bigint"},
+    NoticeRow,
     """INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
        SELECT w.id, n.id, n.payload, n.at, n.at
        FROM {rows} JOIN webhooks w ON w.app_id = n.app_id
@@ -75,13 +84,14 @@ EFFECTS = (
     NOTICES,
 )
 
-Rows = dict[Effect, list[tuple[Any, ...]]]
+# Each list holds rows of its effect's `row_type`.
+Rows = dict[Effect, list[Any]]
 
 
-class Append(Struct, gc=False):
-    """Moves the head from the old version and hash, unless `once` is a key that is already used.
+class Append(Struct, kw_only=True, gc=False):
+    """Takes effect if the head is at the old version and hash, and the idempotency key is unused.
 
-    It holds the new head's own event and the key, so that a plain move needs no `rows`.
+    The last event has fields of its own here, so that a plain move needs no `rows`.
     """
 
     key: int
@@ -94,9 +104,14 @@ class Append(Struct, gc=False):
     sealed: str | None
     turn: str | None
     wake_at: int | None
-    once: int | None
+    idempotency_key: int | None
     fingerprint: int | None
     rows: Rows
+
+
+def minute_of(now: int) -> int:
+    """The minute since 1970, by which idempotency keys expire. `now` is in milliseconds."""
+    return now // 60_000
 
 
 def rows_of(batch: Sequence[Append]) -> Rows:

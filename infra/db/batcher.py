@@ -11,7 +11,10 @@ _Waiting = list[tuple[Append, asyncio.Future[bool]]]
 
 
 class Batcher:
-    """Never waits to fill a batch: one holds whatever came in while the lanes were busy."""
+    """Commits in up to `database.lanes` tasks at a time, each called a lane.
+
+    It never waits to fill a batch: a batch is whatever came in while all lanes were busy.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -42,15 +45,14 @@ class Batcher:
         batch: _Waiting = []
         later: _Waiting = []
         games, keys = set(), set()
-        for item in self._waiting:
-            append = item[0]
-            if append.key in games or append.once in keys or len(batch) == MAX_BATCH:
-                later.append(item)
+        for append, future in self._waiting:
+            if append.key in games or append.idempotency_key in keys or len(batch) == MAX_BATCH:
+                later.append((append, future))
                 continue
-            batch.append(item)
+            batch.append((append, future))
             games.add(append.key)
-            if append.once is not None:
-                keys.add(append.once)
+            if append.idempotency_key is not None:
+                keys.add(append.idempotency_key)
         self._waiting = later
         return batch
 
@@ -58,7 +60,7 @@ class Batcher:
         try:
             moved = await self._database.append([append for append, _ in batch])
         except Unavailable as error:
-            # Those in the queue would each wait out the same outage.
+            # Fail the queue too, or each batch in it would wait for its own timeout.
             batch, self._waiting = batch + self._waiting, []
             _fail(batch, error)
         except Exception as error:

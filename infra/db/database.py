@@ -3,13 +3,19 @@
 They use `$1` for arguments. SQLite also gets `= ANY($1)` and `FOR UPDATE [SKIP LOCKED]` translated.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from manille.infra.db.appends import Append
 
-Row = Sequence[Any]
+Row = Sequence[Any]  # as the driver gives it; stores hand on named rows
+T = TypeVar("T")
+
+
+def first(row_type: Callable[..., T], rows: Sequence[Row]) -> T | None:
+    """The first row as a `row_type`, if there is one."""
+    return row_type(*rows[0]) if rows else None
 
 
 class Unavailable(Exception):
@@ -40,7 +46,7 @@ class Database(Sql, Protocol):
 
     secret: bytes  # random, and the same on every node of the installation
     lanes: int  # how many batches of appends are worth having in flight
-    feed_horizon: str  # SQL: true for a row `feed` before which no other can still commit
+    feed_horizon: str  # an SQL condition on `feed`: no earlier row can still be committed
 
     def transaction(self) -> AbstractAsyncContextManager[Transaction]:
         """Commits unless the block raises. Use nothing else of the database inside it."""

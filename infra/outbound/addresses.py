@@ -29,7 +29,7 @@ _URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?([/?][!-\"$-~]*
 
 
 class RefusedAddress(Exception):
-    """The same for an unknown name as for a private one, so that neither can be told."""
+    """One error for unknown and private hosts, so that a caller cannot map our network."""
 
     def __init__(self) -> None:
         super().__init__("the host does not resolve to public addresses alone")
@@ -89,7 +89,8 @@ def _look_up(host: str) -> Future[list[str]]:
             answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         except (OSError, ValueError):
             answers = []
-        found.set_result(list(dict.fromkeys(str(answer[4][0]) for answer in answers)))
+        addresses = (str(address) for *_, (address, *_) in answers)
+        found.set_result(list(dict.fromkeys(addresses)))
 
     threading.Thread(target=work, name="look-up", daemon=True).start()
     return found

@@ -17,9 +17,12 @@ from manille.infra.outbound.addresses import AddressGuard, RefusedAddress
 
 MAX_ANSWER_BYTES = 64 * 1024
 _CONNECT_SECONDS = 3  # for each address but the last, so that a dead one leaves time for the next
-_KEEP_ALIVE_SECONDS = 2  # shorter than most servers', which would else close under a request
+_KEEP_ALIVE_SECONDS = 2  # less than most servers allow, so none closes it in mid-request
 
-_Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+class _Connection(NamedTuple):
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
 
 
 class Answer(NamedTuple):
@@ -27,7 +30,11 @@ class Answer(NamedTuple):
 
     result: str
     status: int = 0
-    retry_after: int = 0
+    retry_after: int = 0  # seconds
+
+    @property
+    def accepted(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
 
 
 _BROKEN = Answer("The connection broke, or the answer was not HTTP")
@@ -76,8 +83,8 @@ class WebhookClient:
         try:
             async with asyncio.timeout(self._seconds):
                 connection = self._take_idle(url) or await self._connect(parts)
-                connection[1].write(_request(parts, headers, body))
-                await reading.read(connection[0])
+                connection.writer.write(_request(parts, headers, body))
+                await reading.read(connection.reader)
         except RefusedAddress as refusal:
             return Answer(f"Not sent: {refusal}")
         except TimeoutError:
@@ -94,7 +101,7 @@ class WebhookClient:
                 timer = later(_KEEP_ALIVE_SECONDS, self._drop, url, connection)
                 self._idle.setdefault(url, {})[connection] = timer
             elif connection:
-                connection[1].transport.abort()
+                connection.writer.transport.abort()
         return reading.answer or _BROKEN
 
     def close(self) -> None:
@@ -108,13 +115,16 @@ class WebhookClient:
         *others, last = await self._guard.resolve(host)
         port = url.port or (443 if secure else 80)
         trust, name = (await self._trusted(), host.removesuffix(".")) if secure else (None, None)
+
+        async def connect_to(address: str) -> _Connection:
+            streams = await asyncio.open_connection(address, port, ssl=trust, server_hostname=name)
+            return _Connection(*streams)
+
         for address in others:
             with suppress(OSError):
                 async with asyncio.timeout(_CONNECT_SECONDS):
-                    return await asyncio.open_connection(
-                        address, port, ssl=trust, server_hostname=name
-                    )
-        return await asyncio.open_connection(last, port, ssl=trust, server_hostname=name)
+                    return await connect_to(address)
+        return await connect_to(last)
 
     async def _trusted(self) -> ssl.SSLContext:
         if self._trust is None:  # reading the certificates takes too long for the loop
@@ -123,8 +133,8 @@ class WebhookClient:
 
     def _take_idle(self, url: str) -> _Connection | None:
         while url in self._idle:
-            reader, writer = connection = next(reversed(self._idle[url]))
-            if not reader.at_eof() and not writer.is_closing():
+            connection = next(reversed(self._idle[url]))
+            if not connection.reader.at_eof() and not connection.writer.is_closing():
                 self._forget(url, connection)
                 return connection
             self._drop(url, connection)
@@ -132,7 +142,7 @@ class WebhookClient:
 
     def _drop(self, url: str, connection: _Connection) -> None:
         self._forget(url, connection)
-        connection[1].transport.abort()
+        connection.writer.transport.abort()
 
     def _forget(self, url: str, connection: _Connection) -> None:
         self._idle[url].pop(connection).cancel()

@@ -21,21 +21,28 @@ REST_SECONDS = 1.0  # how long Redis is left alone after a failure
 MAX_QUEUE = 10_000
 _TAG_BYTES = 16
 
-_Item = tuple[str, msgspec.Raw, int, str]  # key, tagged value, seconds, channel
+
+class _Write(msgspec.Struct, omit_defaults=True, gc=False):
+    key: str
+    value: msgspec.Raw  # with its tag
+    seconds: int | None = None  # None deletes the key
+    channel: str | None = None
+
 
 # A whole batch travels as one argument: the client's cost is for each command and argument.
 _STORE = """
-for _, item in ipairs(cmsgpack.unpack(ARGV[1])) do
-  if item[3] > 0 then redis.call('SET', item[1], item[2], 'EX', item[3])
-  else redis.call('DEL', item[1]) end
-  if item[4] ~= '' then redis.call('PUBLISH', item[4], item[2]) end
+for _, write in ipairs(cmsgpack.unpack(ARGV[1])) do
+  if write.seconds then redis.call('SET', write.key, write.value, 'EX', write.seconds)
+  else redis.call('DEL', write.key) end
+  if write.channel then redis.call('PUBLISH', write.channel, write.value) end
 end"""
 _COUNT = """
 local totals = {}
 for place, item in ipairs(cmsgpack.unpack(ARGV[1])) do
-  local total = redis.pcall('INCRBY', item[1], item[2])
-  if type(total) ~= 'number' then redis.call('SET', item[1], item[2]); total = item[2] end
-  redis.call('EXPIRE', item[1], ARGV[2])
+  local key, amount = unpack(item)
+  local total = redis.pcall('INCRBY', key, amount)
+  if type(total) ~= 'number' then redis.call('SET', key, amount); total = amount end
+  redis.call('EXPIRE', key, ARGV[2])
   totals[place] = total
 end
 return totals"""
@@ -59,7 +66,7 @@ class RedisLink:
         self._tag_key = blake2b(key=secret, digest_size=32, person=b"cache").digest()
         # Two installations may share one Redis.
         self.prefix = f"manille:{blake2b(key=secret, digest_size=4, person=b'prefix').hexdigest()}:"
-        self._queue: list[_Item] = []
+        self._queue: list[_Write] = []
         # Held for storing: borrowing one for each batch costs more than the command does.
         self._storer = self.client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._flusher: asyncio.Task[None] | None = None
@@ -76,13 +83,14 @@ class RedisLink:
         value = tagged[_TAG_BYTES:]
         return value if tagged[:_TAG_BYTES] == self._tag(self.prefix + name, value) else None
 
-    def put(self, name: str, value: bytes, seconds: int, channel: str = "") -> None:
-        """Store soon, or delete if `seconds` is 0. Then publish it on `channel`, if given."""
+    def put(self, name: str, value: bytes, seconds: int | None, channel: str | None = None) -> None:
+        """Store soon, or delete if `seconds` is None. Then publish it on `channel`, if given."""
         if len(self._queue) >= MAX_QUEUE:
             return
         key = self.prefix + name
-        channel = channel and self.prefix + channel
-        self._queue.append((key, _as_str(self._tag(key, value) + value), seconds, channel))
+        channel = self.prefix + channel if channel else None
+        tagged = _as_str(self._tag(key, value) + value)
+        self._queue.append(_Write(key, tagged, seconds or None, channel))
         if self._flusher is None:
             self._flusher = asyncio.create_task(self._flush())
 
@@ -108,7 +116,7 @@ class RedisLink:
         finally:
             self._flusher = None
 
-    async def _store(self, batch: list[_Item]) -> None:
+    async def _store(self, batch: list[_Write]) -> None:
         for last_try in (False, True):  # Redis may have closed the connection while it was idle
             try:
                 await self._storer.send_command("EVAL", _STORE, 0, msgspec.msgpack.encode(batch))
@@ -123,7 +131,7 @@ class RedisLink:
         if self._failing:
             if monotonic() < self._resting_until:
                 return None
-            self._resting_until = monotonic() + REST_SECONDS  # one caller finds out
+            self._resting_until = monotonic() + REST_SECONDS  # only this call probes Redis
         try:
             # The client closes a connection whose call is cancelled, so no reply goes astray.
             async with asyncio.timeout(seconds):
@@ -142,7 +150,7 @@ class RedisLink:
         return answer
 
     def _tag(self, key: str, value: bytes) -> bytes:
-        # Cut short, a keyed SHA-256 cannot be extended.
+        # Truncating the digest rules out length extension, so this needs no slower HMAC.
         return sha256(b"%b%b %b" % (self._tag_key, key.encode(), value)).digest()[:_TAG_BYTES]
 
 

@@ -24,25 +24,25 @@ class Wakeups:
         self._heard = heard
         self._prefix = link.prefix + channel_of("")
         self._wanted: set[str] = set()
-        self._unsettled: set[str] = set()
+        self._to_update: set[str] = set()
         self._changed = asyncio.Event()
 
     def follow(self, game_id: str, wanted: bool) -> None:
         (self._wanted.add if wanted else self._wanted.discard)(game_id)
-        self._unsettled.add(game_id)
+        self._to_update.add(game_id)
         self._changed.set()
 
     async def run(self) -> None:
         while True:
             pubsub = self._link.client.pubsub()
-            self._unsettled = set(self._wanted)
+            self._to_update = set(self._wanted)
             try:
                 async with asyncio.timeout(PING_SECONDS):
                     await pubsub.subscribe(self._prefix)
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._subscribe(pubsub))
                     tasks.create_task(self._listen(pubsub))
-            except Exception:  # of any kind: the client has its own, when two tasks lose one socket
+            except Exception:  # the client raises all kinds when two tasks lose one socket
                 pass
             finally:
                 self.connected = False
@@ -53,7 +53,7 @@ class Wakeups:
     async def _subscribe(self, pubsub: PubSub) -> None:
         while True:
             self._changed.clear()
-            games, self._unsettled = self._unsettled, set()
+            games, self._to_update = self._to_update, set()
             start = [self._prefix + game for game in games & self._wanted]
             stop = [self._prefix + game for game in games - self._wanted]
             if start:

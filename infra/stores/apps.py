@@ -1,9 +1,22 @@
 """Apps and their API keys."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-from manille.infra.db.database import Row, Sql, Transaction
+from manille.infra.db.database import Sql, Transaction, first
 from manille.infra.stores.players import note_change
+
+
+class KeyOwner(NamedTuple):
+    key_id: str
+    app: str
+
+
+class StoredKey(NamedTuple):
+    id: str
+    app_name: str
+    app: str
+    created_at: int
+    revoked_at: int | None
 
 
 async def ensure_app(tx: Transaction, name: str, new_id: str, now: int) -> str:
@@ -17,20 +30,19 @@ async def insert_key(sql: Sql, key_id: str, app_id: str, hash: bytes, now: int) 
     await sql.write("INSERT INTO api_keys VALUES ($1, $2, $3, $4, NULL)", key_id, app_id, hash, now)
 
 
-async def find_key(sql: Sql, hash: bytes) -> Row | None:
-    """The key's id and its app."""
+async def find_key(sql: Sql, hash: bytes) -> KeyOwner | None:
     rows = await sql.fetch(
         "SELECT id, app_id FROM api_keys WHERE hash = $1 AND revoked_at IS NULL", hash
     )
-    return rows[0] if rows else None
+    return first(KeyOwner, rows)
 
 
-async def list_keys(sql: Sql) -> Sequence[Row]:
-    """Rows of key id, app name, app id, creation time and revocation time."""
-    return await sql.fetch(
+async def list_keys(sql: Sql) -> list[StoredKey]:
+    rows = await sql.fetch(
         """SELECT k.id, a.name, a.id, k.created_at, k.revoked_at
            FROM api_keys k JOIN apps a ON a.id = k.app_id ORDER BY a.name, k.created_at"""
     )
+    return [StoredKey(*row) for row in rows]
 
 
 async def revoke_key(tx: Transaction, key_id: str, now: int) -> None:
@@ -43,5 +55,5 @@ async def revoke_key(tx: Transaction, key_id: str, now: int) -> None:
 
 
 async def lock_app(tx: Transaction, app: str) -> None:
-    """Until the commit, so that what is counted against a cap stays true."""
+    """Lock an app until the commit, so that two requests cannot both pass one of its caps."""
     await tx.fetch("SELECT id FROM apps WHERE id = $1 FOR UPDATE", app)

@@ -3,26 +3,39 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import sha256
+from typing import NamedTuple
 
 from manille.domain.chain import Entry, Stream
 from manille.domain.record import Signature
 from manille.domain.seats import Seat
 from manille.infra.db.appends import EVENTS, Append, Rows
-from manille.infra.db.database import Database, Row, Sql
+from manille.infra.db.database import Database, Sql, first
+from manille.infra.db.rows import EventRow
 
 LAST_VERSION = 2**31 - 1
 
 
+class GameVersion(NamedTuple):
+    key: int
+    version: int
+
+
+class SigningKey(NamedTuple):
+    public_key: str
+    first_used: int
+
+
 @lru_cache(maxsize=4096)
 def key_of(game_id: str) -> int:
-    """What every table of a game is keyed by: a third of the id's size, in each row and index."""
+    """The 64-bit digest of a game's id that tables are keyed by. It is a third of the id's size."""
     return int.from_bytes(sha256(game_id.encode()).digest()[:8], "big", signed=True)
 
 
-def entry_of(row: Row) -> Entry:
-    """From the columns version, at, hash, body and sealed."""
-    version, at, hash, body, sealed = row
-    return Entry(version, at, hash.hex(), body.encode(), sealed and sealed.encode())
+def entry_of(version: int, at: int, hash: bytes, body: str, sealed: str | None) -> Entry:
+    """From the columns of `events`."""
+    return Entry(
+        version, at, hash.hex(), body.encode(), None if sealed is None else sealed.encode()
+    )
 
 
 async def read_entries(
@@ -35,19 +48,19 @@ async def read_entries(
         after,
         min(through, LAST_VERSION),
     )
-    return [entry_of(row) for row in rows]
+    return [entry_of(*row) for row in rows]
 
 
-async def read_versions(sql: Sql, keys: list[int]) -> Sequence[Row]:
-    """Rows of key and version."""
-    return await sql.fetch("SELECT key, version FROM games WHERE key = ANY($1)", keys)
+async def read_versions(sql: Sql, keys: list[int]) -> list[GameVersion]:
+    rows = await sql.fetch("SELECT key, version FROM games WHERE key = ANY($1)", keys)
+    return [GameVersion(*row) for row in rows]
 
 
 async def read_signature(sql: Sql, game_id: str) -> Signature | None:
     rows = await sql.fetch(
         "SELECT public_key, value FROM signatures WHERE game_key = $1", key_of(game_id)
     )
-    return Signature(*rows[0]) if rows else None
+    return first(Signature, rows)
 
 
 async def read_guests(sql: Sql, game_id: str) -> dict[Seat, str]:
@@ -74,24 +87,38 @@ def append_of(
     entries: Sequence[Entry],
     rows: Rows,
     wake_at: int | None,
-    once: int | None = None,
+    idempotency_key: int | None = None,
     fingerprint: int | None = None,
 ) -> Append:
-    if len(entries) > 1:
-        rows[EVENTS] = [(key, *_row_of(entry)) for entry in entries[:-1]]
-    old_version, last = before.game.version, _row_of(entries[-1])
-    old_hash = bytes.fromhex(before.hash) if old_version else b""
-    turn = after.game.turn
-    return Append(key, old_version, old_hash, *last, turn, wake_at, once, fingerprint, rows)
+    """The append that takes a game from `before` to `after`. It takes over `rows`."""
+    *earlier, last = entries
+    if earlier:
+        rows[EVENTS] = [_event_row(key, entry) for entry in earlier]
+    old_version = before.game.version
+    return Append(
+        key=key,
+        old_version=old_version,
+        old_hash=bytes.fromhex(before.hash) if old_version else b"",
+        version=last.version,
+        at=last.at,
+        hash=bytes.fromhex(last.hash),
+        body=last.body.decode(),
+        sealed=last.sealed.decode() if last.sealed else None,
+        turn=after.game.turn,
+        wake_at=wake_at,
+        idempotency_key=idempotency_key,
+        fingerprint=fingerprint,
+        rows=rows,
+    )
 
 
-def _row_of(entry: Entry) -> tuple[int, int, bytes, str, str | None]:
-    sealed = entry.sealed.decode() if entry.sealed else None
-    return entry.version, entry.at, bytes.fromhex(entry.hash), entry.body.decode(), sealed
+def _event_row(key: int, entry: Entry) -> EventRow:
+    hash, sealed = bytes.fromhex(entry.hash), entry.sealed.decode() if entry.sealed else None
+    return EventRow(key, entry.version, entry.at, hash, entry.body.decode(), sealed)
 
 
 async def claim_due(database: Database, now: int, until: int, limit: int) -> list[str]:
-    """Games that may need the server. Other nodes leave them alone until `until`."""
+    """Ids of games whose timer is due. Other nodes leave them alone until `until`."""
     # Looking first keeps an idle server from writing.
     if not await database.fetch("SELECT 1 FROM games WHERE wake_at <= $1 LIMIT 1", now):
         return []
@@ -123,6 +150,9 @@ async def add_signing_key(sql: Sql, public_key: str, now: int) -> None:
     )
 
 
-async def read_signing_keys(sql: Sql) -> Sequence[Row]:
-    """Rows of public key and first use, oldest first."""
-    return await sql.fetch("SELECT public_key, first_used FROM signing_keys ORDER BY 2, 1")
+async def read_signing_keys(sql: Sql) -> list[SigningKey]:
+    """Oldest first."""
+    rows = await sql.fetch(
+        "SELECT public_key, first_used FROM signing_keys ORDER BY first_used, public_key"
+    )
+    return [SigningKey(*row) for row in rows]

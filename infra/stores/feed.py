@@ -1,18 +1,31 @@
 """All the events of an app's games, in an order that a late commit cannot slip into."""
 
+from typing import NamedTuple
+
 from manille.domain.chain import Entry
 from manille.infra.db.database import Database
 from manille.infra.stores.events import entry_of
 
-# Epoch, transaction id, game key and version.
-Position = tuple[int, int, int, int]
-START: Position = (-1, 0, 0, 0)
+
+class Position(NamedTuple):
+    """A place in the feed. Cursors hold these fields, in this order."""
+
+    epoch: int  # rises when transaction ids start anew, after a restore or a move
+    txid: int
+    game_key: int
+    version: int
 
 
-async def read_feed(
-    database: Database, app: str, after: Position, limit: int
-) -> list[tuple[Position, str, Entry]]:
-    """Each entry, without its secrets, with its position and its game's id."""
+START = Position(epoch=-1, txid=0, game_key=0, version=0)
+
+
+class FeedEntry(NamedTuple):
+    position: Position
+    game_id: str
+    entry: Entry  # without its secrets
+
+
+async def read_feed(database: Database, app: str, after: Position, limit: int) -> list[FeedEntry]:
     # Not joins: Postgres plans before it knows the limit, and may then merge whole tables.
     event = "FROM events e WHERE e.game_key = feed.game_key AND e.version = feed.version"
     rows = await database.fetch(
@@ -27,6 +40,8 @@ async def read_feed(
         limit,
     )
     return [
-        ((epoch, txid, key, entry[0]), game_id, entry_of([*entry, None]))
-        for epoch, txid, key, game_id, *entry in rows
+        FeedEntry(
+            Position(epoch, txid, key, version), game_id, entry_of(version, at, hash, body, None)
+        )
+        for epoch, txid, key, game_id, version, at, hash, body in rows
     ]

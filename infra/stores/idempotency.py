@@ -1,16 +1,24 @@
 """The idempotency keys of requests that succeeded."""
 
-from manille.infra.db.database import Row, Sql
+from typing import NamedTuple
+
+from manille.infra.db.appends import minute_of
+from manille.infra.db.database import Sql, first
 
 KEPT_MINUTES = 25 * 60
 
 
-async def find(sql: Sql, key: int) -> Row | None:
-    """Fingerprint, version and answer."""
+class UsedKey(NamedTuple):
+    fingerprint: int  # of the request that first came with the key
+    version: int  # of the game after that request
+    answer: str | None
+
+
+async def find(sql: Sql, key: int) -> UsedKey | None:
     rows = await sql.fetch(
         "SELECT fingerprint, version, answer FROM idempotency WHERE key = $1", key
     )
-    return rows[0] if rows else None
+    return first(UsedKey, rows)
 
 
 async def claim(sql: Sql, key: int, fingerprint: int, now: int) -> bool:
@@ -39,7 +47,3 @@ async def purge(sql: Sql, now: int, limit: int) -> int:
         limit,
     )
     return len(rows)
-
-
-def minute_of(now: int) -> int:
-    return now // 60_000

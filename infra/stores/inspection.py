@@ -47,6 +47,6 @@ def moved_at(url: str) -> int | None:
     if url.startswith(SQLITE):
         path = url.removeprefix(SQLITE)
         with suppress(sqlite3.Error), closing(connect_to_file(path, 1)) as file:
-            at: int | None = file.execute("SELECT max(at) FROM moved").fetchone()[0]
-            return at
+            [(at,)] = file.execute("SELECT max(at) FROM moved")
+            return None if at is None else int(at)
     return None

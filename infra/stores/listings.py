@@ -1,12 +1,53 @@
 """Reading the projections: lists of games, and statistics."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-from manille.infra.db.database import Row, Sql
+from manille.domain.cards import Trump
+from manille.domain.seats import Seat
+from manille.infra.db.database import Sql
 
-# Lists run newest first. A position is a creation time and a game key.
-Position = tuple[int, int]
 
+class Position(NamedTuple):
+    """A place in a list, which runs newest first. Cursors hold these fields, in this order."""
+
+    created_at: int
+    game_key: int
+
+
+class ListedGame(NamedTuple):
+    created_at: int
+    game_key: int
+    summary: str  # JSON
+    seat: Seat | None = None  # of the player whose list it is
+
+    @property
+    def position(self) -> Position:
+        return Position(self.created_at, self.game_key)
+
+
+class ActiveGame(NamedTuple):
+    summary: str  # JSON
+    seat: Seat | None  # None while the player is only invited
+    turn: Seat | None
+
+
+class DealGroup(NamedTuple):
+    """Totals over those deals of a player that had the same seat, dealer, trump and calls."""
+
+    seat: Seat
+    dealer: Seat
+    trump: Trump
+    blind: bool
+    tapped: bool  # by this player
+    double_tapped: bool
+    deals: int
+    won_by_dealer: int  # this and the rest are for the dealer's team
+    lost_by_dealer: int
+    dealer_points: int
+    dealer_balance: int
+
+
+_LOWEST_KEY = -(2**63)
 _ACTIVE = "p.standing IN ('invited', 'waiting', 'playing')"
 _FILTERS = {
     "status": "p.standing = $?",
@@ -16,29 +57,29 @@ _FILTERS = {
 }
 
 
-async def lobby(sql: Sql, before: Position, limit: int) -> Sequence[Row]:
-    """Rows of creation time, game key and summary."""
-    return await sql.fetch(
+async def lobby(sql: Sql, before: Position, limit: int) -> list[ListedGame]:
+    rows = await sql.fetch(
         """SELECT created_at, game_key, summary FROM listings
            WHERE in_lobby AND (created_at, game_key) < ($1, $2)
            ORDER BY created_at DESC, game_key DESC LIMIT $3""",
         *before,
         limit,
     )
+    return [ListedGame(*row) for row in rows]
 
 
 async def games_of(
     sql: Sql, player: str, before: Position, limit: int, **filters: str | int | None
-) -> Sequence[Row]:
-    """Rows of creation time, game key, summary and the player's seat."""
-    # As a second upper bound, SQLite would not seek to it in the index.
+) -> list[ListedGame]:
+    """`filters` are `until` and those of _FILTERS. One that is None is left out."""
+    # `until` goes into the position: given two upper bounds, SQLite seeks to only one.
     if (until := filters.pop("until", None)) is not None:
-        before = min(before, (int(until), -(2**63)))
+        before = min(before, Position(int(until), _LOWEST_KEY))
     given = {name: value for name, value in filters.items() if value is not None}
     conditions = "".join(
         f" AND {_FILTERS[name].replace('?', str(place))}" for place, name in enumerate(given, 5)
     )
-    return await sql.fetch(
+    rows = await sql.fetch(
         f"""SELECT p.created_at, p.game_key,
                    (SELECT summary FROM listings l WHERE l.game_key = p.game_key), p.seat
             FROM participants p
@@ -50,11 +91,12 @@ async def games_of(
         limit,
         *given.values(),
     )
+    return [ListedGame(*row) for row in rows]
 
 
-async def active_games_of(sql: Sql, player: str, limit: int) -> Sequence[Row]:
-    """Rows of summary, the player's seat and whose turn it is. Their own turns come first."""
-    return await sql.fetch(
+async def active_games_of(sql: Sql, player: str, limit: int) -> list[ActiveGame]:
+    """Games where it is the player's turn come first, then invitations, then the rest."""
+    rows = await sql.fetch(
         f"""SELECT (SELECT summary FROM listings l WHERE l.game_key = mine.game_key), seat, turn
             FROM (SELECT p.game_key, p.created_at, p.seat,
                          (SELECT turn FROM games g WHERE g.key = p.game_key) AS turn
@@ -65,6 +107,7 @@ async def active_games_of(sql: Sql, player: str, limit: int) -> Sequence[Row]:
         player,
         limit,
     )
+    return [ActiveGame(*row) for row in rows]
 
 
 async def seated_in(sql: Sql, player: str) -> list[str]:
@@ -91,19 +134,18 @@ async def results_of(sql: Sql, player: str) -> dict[str, int]:
     return {result: count for result, count in rows}
 
 
-async def deals_of(sql: Sql, player: str) -> Sequence[Row]:
-    """A player's deals, in groups of alike ones.
-
-    Rows of seat, dealer, trump, blind, whether they tapped, whether they double-tapped, then for
-    the dealer's team: the sign of the balance, the deals, the points counted and the balance.
-    """
-    return await sql.fetch(
+async def deals_of(sql: Sql, player: str) -> list[DealGroup]:
+    """A player's deals, of the games that count in statistics."""
+    rows = await sql.fetch(
         """SELECT p.seat, d.dealer, d.trump, d.blind,
-                  d.tapped_by = p.seat, d.double_tapped_by = p.seat,
-                  CASE WHEN d.balance > 0 THEN 1 WHEN d.balance < 0 THEN -1 ELSE 0 END,
-                  count(*), sum(d.dealer_points), sum(d.balance)
+                  coalesce(d.tapped_by = p.seat, false),
+                  coalesce(d.double_tapped_by = p.seat, false),
+                  count(*),
+                  count(*) FILTER (WHERE d.balance > 0), count(*) FILTER (WHERE d.balance < 0),
+                  sum(d.dealer_points), CAST(sum(d.balance) AS bigint)
            FROM participants p JOIN deal_results d ON d.game_key = p.game_key
            WHERE p.player_id = $1 AND p.result IS NOT NULL
-           GROUP BY 1, 2, 3, 4, 5, 6, 7""",
+           GROUP BY 1, 2, 3, 4, 5, 6""",
         player,
     )
+    return [DealGroup(*row) for row in rows]

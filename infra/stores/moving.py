@@ -1,6 +1,6 @@
 """Copying a whole installation from SQLite to Postgres.
 
-Tables and columns are read from the two databases, so that a new one moves with no word here.
+Tables and columns are read from the two databases, so a new table needs no change here.
 """
 
 import asyncio
@@ -38,7 +38,8 @@ class Source:
         return self._column("SELECT name FROM pragma_table_info(?)", table)
 
     def count(self, table: str) -> int:
-        return int(self._column(f"SELECT count(*) FROM {table}")[0])
+        [count] = self._column(f"SELECT count(*) FROM {table}")
+        return int(count)
 
     def rows(self, table: str) -> sqlite3.Cursor:
         return self._file.execute(f"SELECT {_listed(self.columns(table))} FROM {table}")

@@ -1,10 +1,10 @@
 """Players and their tokens."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from manille.infra.db.database import Row, Sql, Transaction
+from manille.infra.db.database import Sql, Transaction, first
 
 _COLUMNS = "id, app_id, external_id, name, created_at"
 KEPT_CHANGES = 10_000
@@ -16,6 +16,22 @@ class StoredPlayer(Struct, frozen=True, gc=False):
     external_id: str | None
     name: str | None  # None once erased
     created_at: int
+
+
+class TokenOwner(NamedTuple):
+    token_id: str
+    player: str
+    app: str | None
+
+
+class StoredToken(NamedTuple):
+    id: str
+    created_at: int
+
+
+class Changes(NamedTuple):
+    tick: int  # the identity clock now
+    subjects: set[str] | None  # ids of players and apps; None if any of them may have changed
 
 
 async def insert_player(sql: Sql, player: StoredPlayer) -> bool:
@@ -86,6 +102,7 @@ async def erase(tx: Transaction, player_id: str, now: int) -> None:
 
 
 async def read_leaving(sql: Sql, before: int) -> list[str]:
+    """Erased players who may still have seats to give up."""
     rows = await sql.fetch("SELECT id FROM players WHERE leaving_since < $1 LIMIT 100", before)
     return [player_id for (player_id,) in rows]
 
@@ -98,21 +115,22 @@ async def insert_token(sql: Sql, token_id: str, player_id: str, hash: bytes, now
     await sql.write("INSERT INTO tokens VALUES ($1, $2, $3, $4)", token_id, player_id, hash, now)
 
 
-async def find_token(sql: Sql, hash: bytes) -> Row | None:
-    """The token's id, its player and their app."""
+async def find_token(sql: Sql, hash: bytes) -> TokenOwner | None:
     rows = await sql.fetch(
         """SELECT t.id, p.id, p.app_id FROM tokens t JOIN players p ON p.id = t.player_id
            WHERE t.hash = $1 AND p.name IS NOT NULL""",
         hash,
     )
-    return rows[0] if rows else None
+    return first(TokenOwner, rows)
 
 
-async def list_tokens(sql: Sql, player_id: str) -> Sequence[Row]:
-    """Rows of id and creation time, newest first."""
-    return await sql.fetch(
-        "SELECT id, created_at FROM tokens WHERE player_id = $1 ORDER BY 2 DESC, 1", player_id
+async def list_tokens(sql: Sql, player_id: str) -> list[StoredToken]:
+    """Newest first."""
+    rows = await sql.fetch(
+        "SELECT id, created_at FROM tokens WHERE player_id = $1 ORDER BY created_at DESC, id",
+        player_id,
     )
+    return [StoredToken(*row) for row in rows]
 
 
 async def delete_tokens(tx: Transaction, player_id: str, token_ids: list[str]) -> bool:
@@ -136,12 +154,15 @@ async def note_change(tx: Transaction, subject: str) -> None:
     await tx.write("DELETE FROM identity_changes WHERE tick <= $1", tick - KEPT_CHANGES)
 
 
-async def read_changes(sql: Sql, after: int) -> tuple[int, set[str] | None]:
-    """The clock, and who changed since `after`: None where that is no longer known."""
+async def read_changes(sql: Sql, after: int | None) -> Changes:
+    """Who changed since the tick `after`, which is None on a node's first reading."""
     [(tick,)] = await sql.fetch("SELECT tick FROM identity_clock")
+    if after is None:
+        return Changes(tick, None)
     if tick == after:
-        return tick, set()
+        return Changes(tick, set())
     rows = await sql.fetch(
         "SELECT subject FROM identity_changes WHERE tick > $1 AND tick <= $2", after, tick
     )
-    return tick, {subject for (subject,) in rows} if len(rows) == tick - after else None
+    complete = len(rows) == tick - after  # only the last KEPT_CHANGES are kept
+    return Changes(tick, {subject for (subject,) in rows} if complete else None)

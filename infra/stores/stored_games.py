@@ -6,15 +6,16 @@ from msgspec import Struct
 
 from manille.domain.record import Signature
 from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Effect, Rows
-from manille.infra.db.database import Database, Row, Sql, Transaction
+from manille.infra.db.database import Database, Sql, Transaction, first
+from manille.infra.db.rows import EventRow
 
 PROJECTIONS: dict[Effect, str] = {
     LISTINGS: "listings",
     PARTICIPANTS: "participants",
     DEAL_RESULTS: "deal_results",
 }
-# Each of these shows that a game once existed.
-WITNESSES = ("events", "signatures", "guests", *PROJECTIONS.values(), "feed")
+# A row in any of these shows that a game existed, even if its head was deleted.
+GAME_TABLES = ("events", "signatures", "guests", *PROJECTIONS.values(), "feed")
 
 _PAGE = 500
 
@@ -31,7 +32,7 @@ class StoredGame(Struct, frozen=True):
 
     key: int
     head: Head
-    events: Sequence[Row]
+    events: Sequence[EventRow]
     signature: Signature | None
     projected: Rows
 
@@ -44,23 +45,21 @@ async def count_games(sql: Sql) -> int:
 async def game_keys(sql: Sql) -> AsyncIterator[int]:
     """A page at a time, so that neither memory nor an open transaction grows with the database."""
     rows = await sql.fetch("SELECT key FROM games ORDER BY key LIMIT $1", _PAGE)
-    while rows:
-        for (key,) in rows:
+    while keys := [key for (key,) in rows]:
+        for key in keys:
             yield key
         rows = await sql.fetch(
-            "SELECT key FROM games WHERE key > $1 ORDER BY key LIMIT $2", rows[-1][0], _PAGE
+            "SELECT key FROM games WHERE key > $1 ORDER BY key LIMIT $2", max(keys), _PAGE
         )
 
 
 async def read_head(sql: Sql, key: int, *, lock: bool = False) -> Head | None:
-    rows = await sql.fetch(
-        "SELECT id, version, hash, turn FROM games WHERE key = $1" + " FOR UPDATE" * lock, key
-    )
-    return Head(*rows[0]) if rows else None
+    query = "SELECT id, version, hash, turn FROM games WHERE key = $1"
+    return first(Head, await sql.fetch(f"{query} FOR UPDATE" if lock else query, key))
 
 
 async def read_game(database: Database, key: int) -> StoredGame | None:
-    """A game at one moment. Only one that moves while it is read is held still, and read again."""
+    """A consistent copy of a game. If it moves while it is read, it is locked and read again."""
     game = await _read_rows(database, key, await read_head(database, key))
     if game is None or game.head == await read_head(database, key):
         return game
@@ -77,17 +76,18 @@ async def _read_rows(sql: Sql, key: int, head: Head | None) -> StoredGame | None
     if head is None:
         return None
     events = await sql.fetch(
-        "SELECT version, at, hash, body, sealed FROM events WHERE game_key = $1 ORDER BY version",
+        """SELECT game_key, version, at, hash, body, sealed FROM events
+           WHERE game_key = $1 ORDER BY version""",
         key,
     )
     signed = await sql.fetch("SELECT public_key, value FROM signatures WHERE game_key = $1", key)
-    signature = Signature(*map(str, signed[0])) if signed else None
+    signature = first(Signature, [(str(public_key), str(value)) for public_key, value in signed])
     projected = Rows()
     for effect, table in PROJECTIONS.items():
         columns = ", ".join(effect.columns)
         rows = await sql.fetch(f"SELECT {columns} FROM {table} WHERE game_key = $1", key)
-        projected[effect] = [tuple(row) for row in rows]
-    return StoredGame(key, head, events, signature, projected)
+        projected[effect] = [effect.row_type(*row) for row in rows]
+    return StoredGame(key, head, [EventRow(*row) for row in events], signature, projected)
 
 
 async def replace_projections(tx: Transaction, key: int, rows: Rows, turn: str | None) -> None:
@@ -132,4 +132,4 @@ async def delete_headless(sql: Sql, table: str, key: int) -> None:
 
 async def read_summary(sql: Sql, key: int) -> str | None:
     rows = await sql.fetch("SELECT summary FROM listings WHERE game_key = $1", key)
-    return rows[0][0] if rows else None
+    return first(str, rows)

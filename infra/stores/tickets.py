@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from manille.domain.seats import SEATS, Seat
-from manille.infra.db.database import Sql, Transaction
+from manille.infra.db.database import Sql, Transaction, first
 
 _COLUMNS = "id, player_id, pool, partner, bots_at, created_at, game_id, seat"
 
@@ -22,7 +22,7 @@ class StoredTicket(Struct, frozen=True):
 
 async def ticket_of(sql: Sql, player: str) -> StoredTicket | None:
     rows = await sql.fetch(f"SELECT {_COLUMNS} FROM tickets WHERE player_id = $1", player)
-    return StoredTicket(*rows[0]) if rows else None
+    return first(StoredTicket, rows)
 
 
 async def lock_ticket_of(tx: Transaction, player: str) -> StoredTicket | None:
@@ -55,7 +55,7 @@ async def set_bots_at(sql: Sql, ticket: str, bots_at: int | None) -> None:
 
 
 async def read_matchable(sql: Sql, since: int, now: int, limit: int) -> list[StoredTicket]:
-    """Oldest first. Tickets that cannot make a table yet are left out, so they crowd out none."""
+    """Oldest first, without tickets that cannot make a table yet: those could fill `limit`."""
     rows = await sql.fetch(
         f"""SELECT {_COLUMNS} FROM (
                 SELECT *, count(*) OVER alike AS players, min(bots_at) OVER alike AS first_bots_at

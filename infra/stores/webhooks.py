@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from manille.infra.db.database import Database, Row, Sql, Transaction
+from manille.infra.db.database import Database, Sql, Transaction, first
 
 DeliveryStatus = Literal["pending", "delivered", "failed"]
 
@@ -44,6 +44,11 @@ class Attempt(NamedTuple):
     webhook: str
     delivery: str
     claimed_until: int | None
+
+
+class KnownWebhook(NamedTuple):
+    id: str
+    deleted_at: int | None
 
 
 async def insert_webhook(sql: Sql, webhook: StoredWebhook) -> None:
@@ -95,7 +100,7 @@ async def send_again(sql: Sql, webhook: str, delivery: str, now: int) -> StoredD
         webhook,
         delivery,
     )
-    return StoredDelivery(*rows[0]) if rows else None
+    return first(StoredDelivery, rows)
 
 
 async def with_deliveries_due(sql: Sql, now: int) -> list[StoredWebhook]:
@@ -135,13 +140,14 @@ async def settle(tx: Transaction, attempts: Sequence[Attempt]) -> None:
     await tx.write_many(
         """UPDATE deliveries SET status = $1, next_at = $2, last_result = $3
            WHERE webhook_id = $4 AND notice_id = $5 AND coalesce(next_at, 0) = $6""",
-        attempts,
+        [(a.status, a.next_at, a.result, a.webhook, a.delivery, a.claimed_until) for a in attempts],
     )
 
 
-async def every_webhook(sql: Sql) -> Sequence[Row]:
-    """Rows of id and time of deletion."""
-    return await sql.fetch("SELECT id, deleted_at FROM webhooks ORDER BY id")
+async def every_webhook(sql: Sql) -> list[KnownWebhook]:
+    """Of all apps, with those that are deleted but not yet purged."""
+    rows = await sql.fetch("SELECT id, deleted_at FROM webhooks ORDER BY id")
+    return [KnownWebhook(*row) for row in rows]
 
 
 async def purge_deliveries(database: Database, webhook: str, before: int, limit: int) -> int:

@@ -29,6 +29,7 @@ def hash_of(credential: bytes) -> bytes:
 
 
 async def outlast_leases() -> None:
+    """Wait until no node can still trust what it cached before now."""
     await asyncio.sleep(LEASE_SECONDS + 0.01)
 
 
@@ -39,7 +40,7 @@ class Identities:
         self._database = database
         self._callers = Recent[bytes, Caller](_CACHED)
         self._players = Recent[str, StoredPlayer](_CACHED)
-        self._tick = -1
+        self._tick: int | None = None
         self._lease_ends = 0.0
         self._renewing: asyncio.Task[None] | None = None
 
@@ -82,7 +83,7 @@ class Identities:
         await asyncio.shield(self._renewing)
 
     async def _await_lease(self) -> None:
-        """Wait for a reading that began recently enough."""
+        """Renew until the lease covers this moment. A slow query can give one that has run out."""
         asked = monotonic()
         while self._lease_ends < asked:
             await self.renew()
@@ -107,11 +108,11 @@ class Identities:
     async def _look_up(self, bearer: bytes, hash: bytes) -> Caller:
         generation = self.generation
         if bearer.startswith(KEY_PREFIX.encode()):
-            row = await apps.find_key(self._database, hash)
-            caller = Caller(None, row[1], row[0], by_key=True) if row else None
+            key = await apps.find_key(self._database, hash)
+            caller = Caller(None, key.app, key.key_id, by_key=True) if key else None
         else:
-            row = await players.find_token(self._database, hash)
-            caller = Caller(row[1], row[2], row[0]) if row else None
+            token = await players.find_token(self._database, hash)
+            caller = Caller(token.player, token.app, token.token_id) if token else None
         if caller is None:
             raise unauthenticated()
         if generation == self.generation:

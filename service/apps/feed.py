@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from manille.infra.db.database import Database
-from manille.infra.stores.feed import START, read_feed
 from manille.service.api.paging import BigInt, read_cursor, write_cursor
+from manille.infra.stores.feed import START, Position, read_feed
 from manille.service.history.schemas import Entry
 
 _Int = Annotated[int, Meta(ge=-1, le=2**31 - 1)]
@@ -33,8 +33,8 @@ class FeedPage(Struct):
 
 
 async def feed_page(database: Database, app: str, query: FeedQuery) -> bytes:
-    after = read_cursor(query.cursor, tuple[_Int, BigInt, BigInt, _Int], START)
+    after = Position(*read_cursor(query.cursor, tuple[_Int, BigInt, BigInt, _Int], START))
     found = await read_feed(database, app, after, query.limit)
-    items = [{"game": game_id, "entry": Raw(entry.json())} for _, game_id, entry in found]
-    cursor = write_cursor(found[-1][0] if found else after)
+    items = [{"game": each.game_id, "entry": Raw(each.entry.json())} for each in found]
+    cursor = write_cursor(found[-1].position if found else after)
     return msgspec.json.encode({"items": items, "next": cursor})

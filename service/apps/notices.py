@@ -1,4 +1,7 @@
-"""What an append has to tell the game's app. A notice holds no card and no name."""
+"""The outbox: the feed rows and webhook bodies that are committed with an app's events.
+
+A notice is the body of a webhook. It holds no card and no name.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -11,6 +14,7 @@ from manille.domain.events import BotTookOver, DealScored, Dealt, EndReason, Eve
 from manille.domain.seats import ByTeam, Seat, Team
 from manille.domain.times import format_time
 from manille.infra.db.appends import FEED, NOTICES, Rows
+from manille.infra.db.rows import FeedRow, NoticeRow
 from manille.service.games.timing import deadline
 
 NoticeType = Literal["game.your_turn", "game.started", "game.deal_scored", "game.ended"]
@@ -46,21 +50,27 @@ class Notice(Struct):
 
 def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
     app, last = after.game.created.app, after.version
-    at = format_time(after.at)
+    assert app, "only the games of an app have an outbox"
     return {
-        FEED: [(key, version, app) for version in range(last - len(events) + 1, last + 1)],
+        FEED: [FeedRow(key, version, app) for version in range(last - len(events) + 1, last + 1)],
         NOTICES: [
-            (
-                key,
-                app,
-                f"{after.id}_{last}_{kind.removeprefix('game.')}",
-                kind,
-                msgspec.json.encode(Notice(kind, at, data)).decode(),
-                after.at,
+            NoticeRow(
+                game_key=key,
+                app_id=app,
+                id=f"{after.id}_{last}_{notice.type.removeprefix('game.')}",
+                type=notice.type,
+                payload=msgspec.json.encode(notice).decode(),
+                at=after.at,
             )
-            for kind, data in _notices(after, events)
+            for notice in notices_for(after, events)
         ],
     }
+
+
+def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:
+    """The notices of one append, which added `events` and left the game at `after`."""
+    at = format_time(after.at)
+    return [Notice(kind, at, data) for kind, data in _notices(after, events)]
 
 
 def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeType, NoticeData]]:

@@ -28,12 +28,13 @@ class Audited:
 
 
 async def audit_games(database: Database, keys: Collection[str], progress: Progress) -> Audited:
-    found = Audited({key for key, _ in await read_signing_keys(database)})
+    found = Audited({key.public_key for key in await read_signing_keys(database)})
     fed = await stored_games.fed_past_head(database)
 
     async def check(game: StoredGame) -> None:
         verified = _verified(game, keys, fed.get(game.key))
-        found.unshuffled += verified.game.created.prepared > 0
+        if verified.game.created.prepared:
+            found.unshuffled += 1
         if verified.signer:
             found.signers[verified.signer] += 1
         else:
@@ -63,7 +64,7 @@ def _verified(game: StoredGame, keys: Collection[str], fed: int | None) -> Verif
 
 async def _removed_games(database: Database) -> AsyncIterator[str]:
     traces: dict[int, list[str]] = defaultdict(list)
-    for table in stored_games.WITNESSES:
+    for table in stored_games.GAME_TABLES:
         for key in await stored_games.keys_without_head(database, table):
             traces[key].append(table)
     for key, tables in traces.items():

@@ -36,7 +36,8 @@ async def export_games(
             done.running += 1
             return
         if names and (guests := await read_guests(database, game.head.id)):
-            line = b'%b,"names":%b}' % (line[:-1], msgspec.json.encode(guests, order="sorted"))
+            names_json = msgspec.json.encode(guests, order="sorted")
+            line = b'%b,"names":%b}' % (line.removesuffix(b"}"), names_json)
         write(line + b"\n")
         done.games += 1
 

@@ -13,12 +13,13 @@ from manille.domain.seats import Seat
 from manille.domain.text import MAX_NAME_LENGTH, decode_text, one_line
 from manille.infra.db.appends import GUESTS, SIGNATURES
 from manille.infra.db.database import Database, Transaction
+from manille.infra.db.rows import GuestRow, SignatureRow
 from manille.infra.signing import is_valid
 from manille.infra.stores.events import append_of, insert_head, key_of
 from manille.infra.stores.players import read_players
 from manille.infra.stores.stored_games import has_rows, read_head
 from manille.service.archive.projected import project_all
-from manille.service.archive.walk import name_of
+from manille.service.archive.walk import name_by_id
 from manille.service.runtime.ids import is_id
 
 
@@ -26,7 +27,7 @@ class Refused(Exception):
     """A game that was read, and is not loaded. The message is one line."""
 
 
-class _Beside(Struct):
+class _ExportExtras(Struct):
     """What an export adds to a record. No signature covers it."""
 
     names: dict[Seat, str] = {}
@@ -54,14 +55,16 @@ class Loader:
                 is_new = await _store(tx, record, names)
         except Unsound as flaw:
             self.refused += 1
-            raise Refused(f"{name_of(0, record.game)} is refused: {flaw}") from None
-        self.loaded += is_new
-        self.known += not is_new
+            raise Refused(f"{name_by_id(record.game)} is refused: {flaw}") from None
+        if is_new:
+            self.loaded += 1
+        else:
+            self.known += 1
 
 
 def _names(data: bytes) -> dict[Seat, str]:
     try:
-        written = msgspec.json.decode(decode_text(data), type=_Beside).names
+        written = msgspec.json.decode(decode_text(data), type=_ExportExtras).names
     except msgspec.DecodeError as error:
         raise Unreadable(f'"names" must give a name for each seat: {error}') from None
     names = {seat: one_line(name) for seat, name in written.items()}
@@ -82,10 +85,10 @@ async def _store(tx: Transaction, record: Record, names: dict[Seat, str]) -> boo
         raise Unsound(None, "this database has the remains of a game under that id: audit it")
     assert record.signature
     stream, rows = project_all(record.game, record.entries)
-    rows[SIGNATURES] = [(key, record.signature.public_key, record.signature.value)]
+    rows[SIGNATURES] = [SignatureRow(key, record.signature.public_key, record.signature.value)]
     created = stream.game.created
     if names and not await has_rows(tx, "guests", key) and not await _typist_erased(tx, created):
-        rows[GUESTS] = [(key, seat, name, created.creator) for seat, name in names.items()]
+        rows[GUESTS] = [GuestRow(key, seat, name, created.creator) for seat, name in names.items()]
     append = append_of(key, new_stream(record.game), stream, record.entries, rows, None)
     moved = await tx.append([append])
     assert moved, "the head is this transaction's own"

@@ -1,12 +1,13 @@
 """The projections that a game's entries give, against those that are stored."""
 
 from collections.abc import Iterable
-from typing import Any
+from operator import attrgetter
 
 import msgspec
 
 from manille.domain.chain import Entry, Stream, catch_up, new_stream
 from manille.infra.db.appends import LISTINGS, Effect, Rows
+from manille.infra.db.rows import ListingRow
 from manille.infra.stores.events import key_of
 from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.games.projections import GameSummary, project
@@ -15,26 +16,32 @@ from manille.service.games.projections import GameSummary, project
 def project_all(game_id: str, entries: Iterable[Entry]) -> tuple[Stream, Rows]:
     """The game, and the rows that live play leaves behind."""
     key, stream = key_of(game_id), new_stream(game_id)
-    latest: dict[Effect, dict[object, tuple[Any, ...]]] = {effect: {} for effect in PROJECTIONS}
+    latest: dict[Effect, dict[object, object]] = {effect: {} for effect in PROJECTIONS}
     for entry in entries:
         before, stream = stream.game, catch_up(stream, [entry])
         for effect, rows in project(key, before, stream, [entry.public_event()]).items():
-            # Within a game, the second column tells rows apart: the player, or the deal.
-            latest[effect] |= {row[1]: row for row in rows}
+            identity = attrgetter(*effect.replacing_on)
+            latest[effect] |= {identity(row): row for row in rows}
     return stream, {effect: list(rows.values()) for effect, rows in latest.items()}
 
 
-def out_of_step(game: StoredGame, stream: Stream, due: Rows) -> list[str]:
-    """The tables whose rows for this game are not the ones that are due."""
-    stored = game.projected | {LISTINGS: [_as_today(row) for row in game.projected[LISTINGS]]}
-    tables = [name for kind, name in PROJECTIONS.items() if set(stored[kind]) != set(due[kind])]
-    return tables + ["games.turn"] * (game.head.turn != stream.game.turn)
+def out_of_step(game: StoredGame, stream: Stream, expected: Rows) -> list[str]:
+    """The tables whose rows for this game differ from `expected`."""
+    stored = game.projected | {
+        LISTINGS: [_with_current_fields(row) for row in game.projected[LISTINGS]]
+    }
+    tables = [
+        name for kind, name in PROJECTIONS.items() if set(stored[kind]) != set(expected[kind])
+    ]
+    if game.head.turn != stream.game.turn:
+        tables.append("games.turn")
+    return tables
 
 
-def _as_today(listing: tuple[Any, ...]) -> tuple[Any, ...]:
+def _with_current_fields(listing: ListingRow) -> ListingRow:
     """A summary that an older version wrote lacks the fields that have been added since."""
     try:
-        summary = msgspec.json.decode(listing[-1], type=GameSummary)
+        summary = msgspec.json.decode(listing.summary, type=GameSummary)
     except (msgspec.DecodeError, TypeError):
         return listing
-    return *listing[:-1], msgspec.json.encode(summary).decode()
+    return listing._replace(summary=msgspec.json.encode(summary).decode())

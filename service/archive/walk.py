@@ -15,7 +15,7 @@ _MAX_ID_SHOWN = 128
 
 
 class Progress(Protocol):
-    """Told how a long job goes. Faults are told as they are found, so that none is kept."""
+    """Receives the progress of a long job, and each fault at once, so none piles up in memory."""
 
     def expect(self, total: int | None) -> None: ...
 
@@ -54,6 +54,10 @@ async def _read(database: Database, key: int) -> StoredGame | None:
 def name_of(key: int, game_id: object) -> str:
     if game_id is None:
         return f"the game with key {key}"
+    return name_by_id(game_id)
+
+
+def name_by_id(game_id: object) -> str:
     return f"game {one_line(str(game_id)[:_MAX_ID_SHOWN])}"
 
 
@@ -63,7 +67,7 @@ def stored_entries(game: StoredGame) -> list[Entry]:
     entries = []
     for version, row in enumerate(game.events, 1):
         try:
-            entries.append(entry_of(row))
+            entries.append(entry_of(row.version, row.at, row.hash, row.body, row.sealed))
         except AttributeError:
             raise Unsound(version, "a column holds the wrong type of value") from None
     return entries

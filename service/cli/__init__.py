@@ -29,7 +29,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         # `import` is a keyword, so its module and function end in an underscore.
-        name = cmd_name + "_" * (cmd_name == "import")
+        name = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
         return command
 

@@ -61,11 +61,12 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
     with suppress(FileNotFoundError), path.open("rb") as old:
         if (start := old.read(64)) and FORMAT.encode() not in start:
             raise UnreadableFile(path, "it exists and is not an export, so it is left alone")
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".export-", delete=False) as draft:
-        try:
+    descriptor, draft_path = tempfile.mkstemp(dir=path.parent, prefix=".export-")
+    try:
+        with open(descriptor, "wb") as draft:
             yield draft
             draft.flush()
-            os.fsync(draft.fileno())
-            os.replace(draft.name, path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
+            os.fsync(descriptor)
+        os.replace(draft_path, path)  # after closing: Windows does not rename an open file
+    finally:
+        Path(draft_path).unlink(missing_ok=True)

@@ -58,7 +58,9 @@ async def _load_file(path: str, loader: Loader, bar: Bar) -> None:
                 place = f"{path}, line {records.line}" if records.line else path
     except (Unreadable, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error)
-        before = f". Before that, imported {_tally(loader)}" * bool(loader.loaded or loader.known)
+        before = (
+            f". Before that, imported {_tally(loader)}" if loader.loaded or loader.known else ""
+        )
         raise UnreadableFile(place, f"{cause}{before}") from None
 
 

@@ -48,9 +48,9 @@ def list_keys() -> None:
     row = "{:<24}  {:<24}  {:<24}  {:<24}  {}".format
     found = with_database(apps.list_keys)
     click.echo(row("KEY ID", "CREATED", "REVOKED", "APP ID", "APP"))
-    for key_id, name, app_id, created, revoked in found:
-        revoked = format_time(revoked) if revoked else "-"
-        click.echo(row(key_id, format_time(created), revoked, app_id, name))
+    for key in found:
+        revoked = format_time(key.revoked_at) if key.revoked_at else "-"
+        click.echo(row(key.id, format_time(key.created_at), revoked, key.app, key.app_name))
 
 
 @keys.command()
@@ -63,8 +63,10 @@ def revoke(key: str) -> None:
 
     async def work(database: Database) -> list[str]:
         known = await apps.find_key(database, hash_of(key.encode(errors="replace")))
-        wanted = known[0] if known else key
-        ids = [id for id, name, *_ in await apps.list_keys(database) if wanted in (id, name)]
+        wanted = known.key_id if known else key
+        ids = [
+            each.id for each in await apps.list_keys(database) if wanted in (each.id, each.app_name)
+        ]
         async with database.transaction() as tx:
             for key_id in ids:
                 await apps.revoke_key(tx, key_id, now_ms())

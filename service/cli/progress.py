@@ -44,4 +44,4 @@ def progress_bar(label: str, *, faults_to_stderr: bool = True) -> Iterator[Bar]:
 
 
 def counted(number: int, noun: str = "game") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -22,6 +22,7 @@ from manille.domain.seats import LEFT, OTHER_TEAM, PARTNER, TEAM, ByTeam, Seat, 
 from manille.domain.times import format_time
 from manille.domain.view import Seats, seats_of
 from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
+from manille.infra.db.rows import DealResultRow, ListingRow, ParticipantRow
 
 
 class GameSummary(Struct, kw_only=True):
@@ -69,7 +70,7 @@ def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> R
     return rows
 
 
-def _listing(key: int, stream: Stream) -> tuple[object, ...]:
+def _listing(key: int, stream: Stream) -> ListingRow:
     game = stream.game
     created, ended, waiting = game.created, game.ended, game.status == "waiting"
     summary = GameSummary(
@@ -90,27 +91,43 @@ def _listing(key: int, stream: Stream) -> tuple[object, ...]:
         end_reason=ended.reason if ended else None,
     )
     in_lobby = waiting and created.visibility == "public"
-    # Bots alone play with nobody's requests, so no rate would limit how many such games run.
+    # A game of four bots needs no requests, so no rate limits it. It counts as an open table.
     bots_alone = not ended and not any(who.player for who in game.seats.values())
     opened_by = (created.creator or created.app) if waiting or bots_alone else None
-    return key, stream.created_at, in_lobby, opened_by, msgspec.json.encode(summary).decode()
-
-
-def _participants(
-    key: int, stream: Stream, leavers: Iterable[str | None]
-) -> list[tuple[object, ...]]:
-    game = stream.game
-    created, nobody = game.created, (None,) * 5
-    expected = [created.creator, *created.invited, *(created.reserved or {}).values()]
-    standings: dict[str | None, tuple[object, ...]] = dict.fromkeys(leavers, ("gone", *nobody))
-    standings |= dict.fromkeys(
-        expected, ("invited" if game.status == "waiting" else "gone", *nobody)
+    return ListingRow(
+        game_key=key,
+        created_at=stream.created_at,
+        in_lobby=in_lobby,
+        opened_by=opened_by,
+        summary=msgspec.json.encode(summary).decode(),
     )
-    sitting = {seat: occupant.player for seat, occupant in game.seats.items()}
+
+
+def _participants(key: int, stream: Stream, leavers: Iterable[str | None]) -> list[ParticipantRow]:
+    """One row a player. Having a seat counts over being expected, and that over having left."""
+    game, created = stream.game, stream.game.created
+    expected = [created.creator, *created.invited, *(created.reserved or {}).values()]
+    standings = dict.fromkeys(leavers, "gone")
+    standings |= dict.fromkeys(expected, "invited" if game.status == "waiting" else "gone")
+    rows = {
+        player: ParticipantRow(key, player, stream.created_at, standing)
+        for player, standing in standings.items()
+        if player
+    }
+    sitting = {seat: who.player for seat, who in game.seats.items() if who.player}
     for seat, player in sitting.items():
-        others = [sitting.get(other) for other in (PARTNER[seat], LEFT[seat], PARTNER[LEFT[seat]])]
-        standings[player] = (game.status, seat, *others, _result(game, seat))
-    return [(key, player, stream.created_at, *rest) for player, rest in standings.items() if player]
+        rows[player] = ParticipantRow(
+            game_key=key,
+            player_id=player,
+            created_at=stream.created_at,
+            standing=game.status,
+            seat=seat,
+            partner=sitting.get(PARTNER[seat]),
+            left_opponent=sitting.get(LEFT[seat]),
+            right_opponent=sitting.get(PARTNER[LEFT[seat]]),
+            result=_result(game, seat),
+        )
+    return list(rows.values())
 
 
 def _result(game: Game, seat: Seat) -> str | None:
@@ -122,8 +139,16 @@ def _result(game: Game, seat: Seat) -> str | None:
     return "won" if game.ended.winner == TEAM[seat] else "lost"
 
 
-def _deal_result(key: int, deal: ScoredDeal) -> tuple[object, ...]:
+def _deal_result(key: int, deal: ScoredDeal) -> DealResultRow:
     team, calls = TEAM[deal.dealer], deal.calls
-    balance = deal.awarded.of(team) - deal.awarded.of(OTHER_TEAM[team])
-    called = (calls.trump, calls.blind, calls.tapped_by, calls.double_tapped_by)
-    return key, deal.deal, deal.dealer, *called, deal.points.of(team), balance
+    return DealResultRow(
+        game_key=key,
+        deal=deal.deal,
+        dealer=deal.dealer,
+        trump=calls.trump,
+        blind=calls.blind,
+        tapped_by=calls.tapped_by,
+        double_tapped_by=calls.double_tapped_by,
+        dealer_points=deal.points.of(team),
+        balance=deal.awarded.of(team) - deal.awarded.of(OTHER_TEAM[team]),
+    )

@@ -1,4 +1,4 @@
-"""Lists of games, with today's names."""
+"""Lists of games. Names are added on reading, since players can be renamed or erased."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 
 from manille.domain.times import to_ms
 from manille.domain.view import Seats
-from manille.infra.db.database import Database, Row
+from manille.infra.db.database import Database
 from manille.infra.stores import listings
 from manille.service.accounts.identities import Identities
 from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
@@ -21,7 +21,7 @@ _decode = msgspec.json.Decoder(GameSummary).decode
 
 
 def _before(query: PageQuery) -> listings.Position:
-    return read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, 0))
+    return listings.Position(*read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, 0)))
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Lists:
 
     async def lobby(self, query: PageQuery) -> GamePage:
         rows = await listings.lobby(self.database, _before(query), query.limit + 1)
-        return await self._page([(*row, None) for row in rows], query.limit)
+        return await self._page(rows, query.limit)
 
     async def games_of(self, player: str, query: GamesQuery) -> GamePage:
         rows = await listings.games_of(
@@ -50,14 +50,18 @@ class Lists:
     async def tables_of(self, player: str) -> GameList:
         rows = await listings.active_games_of(self.database, player, MAX_TABLES_LISTED)
         games = [
-            replace(_decode(summary), you=seat, your_turn=seat is not None and seat == turn)
-            for summary, seat, turn in rows
+            replace(
+                _decode(row.summary),
+                you=row.seat,
+                your_turn=row.seat is not None and row.seat == row.turn,
+            )
+            for row in rows
         ]
         return GameList(await self._named(games))
 
-    async def _page(self, rows: Sequence[Row], limit: int) -> GamePage:
-        page, cursor = cut_page(rows, limit, lambda row: (row[0], row[1]))
-        games = [replace(_decode(summary), you=seat) for _, _, summary, seat in page]
+    async def _page(self, rows: Sequence[listings.ListedGame], limit: int) -> GamePage:
+        page, cursor = cut_page(rows, limit, lambda row: row.position)
+        games = [replace(_decode(row.summary), you=row.seat) for row in page]
         return GamePage(await self._named(games), cursor)
 
     async def _named(self, games: list[GameSummary]) -> list[GameSummary]:

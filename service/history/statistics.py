@@ -4,6 +4,7 @@ from manille.domain.cards import TRUMPS
 from manille.domain.seats import TEAM
 from manille.infra.db.database import Database
 from manille.infra.stores import listings
+from manille.infra.stores.listings import DealGroup
 from manille.service.history.schemas import GameTally, Statistics, Tally, TrumpTally
 
 
@@ -12,7 +13,10 @@ async def statistics_of(database: Database, player: str) -> Statistics:
     trumps = {trump: Tally() for trump in TRUMPS}
     stats = Statistics(
         games=GameTally(
-            sum(results.values()), *[results.get(r, 0) for r in ("won", "lost", "drawn")]
+            sum(results.values()),
+            won=results.get("won", 0),
+            lost=results.get("lost", 0),
+            drawn=results.get("drawn", 0),
         ),
         deals=Tally(),
         as_dealer=Tally(),
@@ -22,21 +26,29 @@ async def statistics_of(database: Database, player: str) -> Statistics:
         taps=Tally(),
         double_taps=Tally(),
     )
-    for row in await listings.deals_of(database, player):
-        seat, dealer, trump, blind, tapped, double_tapped, sign, deals, points, balance = row
-        side, dealt = 1 if TEAM[seat] == TEAM[dealer] else -1, seat == dealer
-        stats.points_as_dealer += int(points) * dealt
-        for tally, applies in (
-            (stats.deals, True),
-            (stats.as_dealer, dealt),
-            (trumps[trump], dealt),
-            (stats.blind_calls, dealt and blind),
-            (stats.taps, tapped),
-            (stats.double_taps, double_tapped),
-        ):
-            if applies:
-                tally.deals += deals
-                tally.won += deals * (sign == side)
-                tally.lost += deals * (sign == -side)
-                tally.balance += int(balance) * side
+    for group in await listings.deals_of(database, player):
+        _add(stats.deals, group)
+        if group.seat == group.dealer:
+            stats.points_as_dealer += group.dealer_points
+            _add(stats.as_dealer, group)
+            _add(trumps[group.trump], group)
+            if group.blind:
+                _add(stats.blind_calls, group)
+        if group.tapped:
+            _add(stats.taps, group)
+        if group.double_tapped:
+            _add(stats.double_taps, group)
     return stats
+
+
+def _add(tally: Tally, group: DealGroup) -> None:
+    """A group's totals are for the dealer's team, and a tally is for the player's."""
+    tally.deals += group.deals
+    if TEAM[group.seat] == TEAM[group.dealer]:
+        tally.won += group.won_by_dealer
+        tally.lost += group.lost_by_dealer
+        tally.balance += group.dealer_balance
+    else:
+        tally.won += group.lost_by_dealer
+        tally.lost += group.won_by_dealer
+        tally.balance -= group.dealer_balance

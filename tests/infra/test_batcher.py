@@ -5,6 +5,7 @@ import pytest
 from manille.infra.db.appends import EVENTS, Append
 from manille.infra.db.batcher import Batcher
 from manille.infra.db.connect import open_database
+from manille.infra.db.rows import EventRow
 from manille.infra.stores.events import insert_head, key_of
 
 
@@ -17,10 +18,26 @@ async def database(store):
     await database.close()
 
 
-def append(game, *, after=0, old_hash=b"", events=1, once=None, body="{}"):
+def append(game, *, after=0, old_hash=b"", events=1, idempotency_key=None, body="{}", at=0):
     key, last = key_of(game), after + events
-    rows = {EVENTS: [(key, version, 0, b"h", body, None) for version in range(after + 1, last)]}
-    return Append(key, after, old_hash, last, 0, b"h", body, None, None, None, once, 0, rows)
+    rows = {
+        EVENTS: [EventRow(key, version, 0, b"h", body, None) for version in range(after + 1, last)]
+    }
+    return Append(
+        key=key,
+        old_version=after,
+        old_hash=old_hash,
+        version=last,
+        at=at,
+        hash=b"h",
+        body=body,
+        sealed=None,
+        turn=None,
+        wake_at=None,
+        idempotency_key=idempotency_key,
+        fingerprint=0,
+        rows=rows,
+    )
 
 
 async def together(database, *appends):
@@ -49,9 +66,22 @@ async def test_an_append_from_a_state_that_is_ahead_or_forked_is_a_conflict(data
 
 
 async def test_a_key_is_stored_with_its_append_or_not_at_all(database):
-    assert await together(database, append("a", after=5, once=7)) == [False]
-    assert await together(database, append("b", once=7), append("c", once=7)) == [True, False]
+    assert await together(database, append("a", after=5, idempotency_key=7)) == [False]
+    assert await together(
+        database, append("b", idempotency_key=7), append("c", idempotency_key=7)
+    ) == [True, False]
     assert await stored(database) == {"b": 1}
+
+
+async def test_each_key_of_a_batch_is_stored_with_its_own_minute_and_version(database):
+    await together(
+        database,
+        append("a", idempotency_key=1, at=119_999),
+        append("b"),
+        append("c", idempotency_key=3, at=1_800_000_000_000, events=2),
+    )
+    rows = await database.fetch("SELECT key, minute, version FROM idempotency ORDER BY key")
+    assert [tuple(row) for row in rows] == [(1, 1, 1), (3, 30_000_000, 2)]
 
 
 async def test_an_append_that_the_database_rejects_fails_alone(database):

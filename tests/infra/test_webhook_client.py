@@ -18,9 +18,9 @@ from tests.service.backends import Receiver
 
 
 async def post(url, *, allowed=("127.0.0.1",), seconds=30, times=1):
-    courier = WebhookClient(AddressGuard(allowed), seconds)
-    answers = [await courier.post(url, {}, b"{}") for _ in range(times)]
-    courier.close()
+    client = WebhookClient(AddressGuard(allowed), seconds)
+    answers = [await client.post(url, {}, b"{}") for _ in range(times)]
+    client.close()
     return answers[-1]
 
 
@@ -51,13 +51,13 @@ async def test_the_url_arrives_whole_and_the_connection_is_used_again():
 
 
 async def test_a_connection_that_the_receiver_has_closed_is_not_used_again():
-    courier = WebhookClient(AddressGuard(["127.0.0.1"]), 30)
+    client = WebhookClient(AddressGuard(["127.0.0.1"]), 30)
     with Receiver(b"HTTP/1.1 204 X\r\n\r\n") as receiver:
         for count in (1, 2):
-            assert (await courier.post(receiver.url, {}, b"{}")).status == 204
+            assert (await client.post(receiver.url, {}, b"{}")).status == 204
             await asyncio.to_thread(wait_until, lambda count=count: receiver.closed == count)
             await asyncio.sleep(0.01)
-    courier.close()
+    client.close()
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::ffff:127.0.0.1]", "2130706433"])

@@ -3,22 +3,40 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import count
+from operator import attrgetter
 
-from msgspec.structs import astuple
+from manille.infra.db.appends import EVENTS, Append, Effect, minute_of, rows_of
 
-from manille.infra.db.appends import EVENTS, Append, Effect, rows_of
+# The fields of an Append that make up the SQL type `head_move`, in that type's order. The type
+# calls the idempotency key `once`.
+_HEAD_MOVE = (
+    "key",
+    "old_version",
+    "old_hash",
+    "version",
+    "at",
+    "hash",
+    "body",
+    "sealed",
+    "turn",
+    "wake_at",
+    "idempotency_key",
+    "fingerprint",
+)
+_as_head_move = attrgetter(*_HEAD_MOVE)
 
 # A head that another transaction holds counts as a conflict. Waiting for it would stall the other
 # games of the batch, and could deadlock with another node's batch.
-# wake_at only ever comes forward here: while it keeps its value, no index needs an update.
-_MOVE_HEADS = """
+# wake_at is never put off here: most moves then leave it as it is, and so update no index.
+_MOVE_HEADS = f"""
 WITH locked AS MATERIALIZED (
     SELECT n.*
-    FROM unnest($1::head_move[]) AS n,
+    FROM ROWS FROM (unnest($1::head_move[]), unnest($2::integer[]))
+             AS n({", ".join(_HEAD_MOVE)}, minute),
          LATERAL (SELECT FROM games g
                   WHERE g.key = n.key AND g.version = n.old_version AND g.hash = n.old_hash
                   FOR NO KEY UPDATE SKIP LOCKED) AS head
-    WHERE (SELECT true FROM idempotency i WHERE i.key = n.once) IS NULL
+    WHERE (SELECT true FROM idempotency i WHERE i.key = n.idempotency_key) IS NULL
 ), moved AS (
     UPDATE games g
     SET version = n.version, hash = n.hash, turn = n.turn,
@@ -31,22 +49,27 @@ WITH locked AS MATERIALIZED (
     SELECT key, version, at, hash, body, sealed FROM moved
 ), used_keys AS (
     INSERT INTO idempotency (key, fingerprint, minute, version)
-    SELECT once, fingerprint, at / 60000, version FROM moved WHERE once IS NOT NULL
+    SELECT idempotency_key, fingerprint, minute, version
+    FROM moved WHERE idempotency_key IS NOT NULL
 )"""
 
 
 def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
     """The statement gives one value: the keys of the games that moved."""
     rows = rows_of(batch)
-    args: list[object] = [[astuple(append)[:-1] for append in batch]]
+    args: list[object] = [
+        [_as_head_move(append) for append in batch],
+        [minute_of(append.at) for append in batch],
+    ]
     for effect, effect_rows in rows.items():
+        # Events travel as one array of rows, and the other effects as an array for each column.
         args += [effect_rows] if effect is EVENTS else zip(*effect_rows, strict=True)
     return _statement(tuple(rows)), args
 
 
 @cache
 def _statement(effects: tuple[Effect, ...]) -> str:
-    parts, number = [_MOVE_HEADS], count(2)
+    parts, number = [_MOVE_HEADS], count(3)  # $1 and $2 are taken
     for place, effect in enumerate(effects):
         kinds = ["new_event"] if effect is EVENTS else effect.columns.values()
         arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)

@@ -42,7 +42,8 @@ _OUTAGES = (
 _PLANNER = "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan"
 
 # Transaction ids start anew after a dump and restore, so the feed then starts a new epoch.
-# It comes from the clock, or two restores of one dump would get the same.
+# A restore shows in that the row's own transaction id, xmin, is no longer the one stored in it.
+# The epoch comes from the clock, or two restores of one dump would get the same.
 _CHECK_EPOCH = """
 UPDATE installation
 SET feed_epoch = greatest(feed_epoch + 1, extract(epoch FROM now() - '2026-01-01Z')::integer),
@@ -115,8 +116,8 @@ class Postgres:
 
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[Any]:
-        connection, health, sound = None, self._health, True
-        scouting = health.silent and await health.take_turn()
+        connection, health, reusable = None, self._health, True
+        probing = health.silent and await health.begin_probe()
         answers = health.answers
         try:
             async with asyncio.timeout(self._timeout):
@@ -127,16 +128,16 @@ class Postgres:
                 yield connection
             health.answered()
         except asyncio.CancelledError:
-            sound = False
+            reusable = False
             raise
         except _OUTAGES as error:
-            sound = False
+            reusable = False
             raise health.failed(error, answers) from error
         finally:
-            if scouting:
-                health.end_turn()
+            if probing:
+                health.end_probe()
             if connection is not None:
-                self._pool.release(connection, sound=sound)
+                self._pool.release(connection, reusable=reusable)
 
 
 async def open_postgres(url: str, size: int, prepare: bool, timeout: float | None) -> Postgres:

@@ -23,9 +23,9 @@ class Pool:
             self._room.release()
             raise
 
-    def release(self, connection: Any, *, sound: bool) -> None:
-        """One in doubt is cut off: closing it politely would wait for a frozen server."""
-        if sound and not connection.is_closed() and not connection.is_in_transaction():
+    def release(self, connection: Any, *, reusable: bool) -> None:
+        """Terminate what cannot be reused: a graceful close would wait for a frozen server."""
+        if reusable and not connection.is_closed() and not connection.is_in_transaction():
             self._idle.append(connection)
         else:
             connection.terminate()

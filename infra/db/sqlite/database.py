@@ -15,31 +15,35 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import cache, lru_cache
 
 import msgspec
+from msgspec.structs import asdict
 
-from manille.infra.db.appends import EVENTS, FEED, Append, Effect, rows_of
+from manille.infra.db.appends import FEED, Append, Effect, minute_of, rows_of
 from manille.infra.db.database import Row, Transaction, Unavailable, Unusable
 from manille.infra.db.schema import migrate
-from manille.infra.stores.idempotency import minute_of
 
-_OUTAGES = ("BUSY", "LOCKED", "IOERR", "FULL", "CANTOPEN", "READONLY", "PROTOCOL", "NOMEM")
+_OUTAGES = re.compile("SQLITE_(BUSY|LOCKED|IOERR|FULL|CANTOPEN|READONLY|PROTOCOL|NOMEM)")
 _LONGEST_WAIT = 60
 
-# The parameters are the fields of an Append.
+# The parameters are named after the fields of an Append.
 _MOVE_HEAD = """
 UPDATE games
-SET version = ?4, hash = ?6, turn = ?9, wake_at = min(coalesce(wake_at, ?10), ?10)
-WHERE key = ?1 AND version = ?2 AND hash = ?3
-  AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = ?11)"""
+SET version = :version, hash = :hash, turn = :turn,
+    wake_at = min(coalesce(wake_at, :wake_at), :wake_at)
+WHERE key = :key AND version = :old_version AND hash = :old_hash
+  AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = :idempotency_key)"""
+_ADD_LAST_EVENT = """
+INSERT INTO events (game_key, version, at, hash, body, sealed) VALUES (?, ?, ?, ?, ?, ?)"""
 _USE_KEY = "INSERT INTO idempotency (key, fingerprint, minute, version) VALUES (?, ?, ?, ?)"
 
-# It keeps up with the clock, so that cursors from before a restore are not ahead of new entries.
+# SQLite has no transaction ids, so the feed is ordered by this counter. It never lags the clock,
+# so that after a restore from a backup, new entries still sort after the cursors that apps hold.
 _NEXT_FEED_XID = "UPDATE installation SET feed_xid = max(feed_xid + 1, ?)"
 
 
 @lru_cache(maxsize=512)
 def _translate(sql: str) -> str:
     sql = re.sub(r"= ANY\((\$\d+)\)", r"IN (SELECT value FROM json_each(\1))", sql)
-    sql = re.sub(r"FOR UPDATE( SKIP LOCKED)?", "", sql)  # writers take turns anyway
+    sql = re.sub(r"FOR UPDATE( SKIP LOCKED)?", "", sql)  # SQLite has one writer at a time
     return sql.replace("$", "?")
 
 
@@ -56,7 +60,7 @@ def _outages() -> Iterator[None]:
         yield
     except sqlite3.OperationalError as error:
         # An error from Python itself, such as for text that is not UTF-8, has no name.
-        if getattr(error, "sqlite_errorname", "_").split("_")[1] in _OUTAGES:
+        if _OUTAGES.match(getattr(error, "sqlite_errorname", "")):
             raise Unavailable(str(error)) from error
         raise
 
@@ -80,15 +84,19 @@ class _Transaction:
 
     async def append(self, batch: Sequence[Append]) -> set[int]:
         execute, for_each = self._connection.execute, self._connection.executemany
-        moved = [a for a in batch if execute(_MOVE_HEAD, msgspec.structs.astuple(a)[:11]).rowcount]
+        moved = [a for a in batch if execute(_MOVE_HEAD, asdict(a)).rowcount]
         for effect, rows in rows_of(moved).items():
             if effect is FEED:
                 execute(_NEXT_FEED_XID, (time.time_ns() // 1000,))
             for_each(_effect_sql(effect), rows)
         events = [(a.key, a.version, a.at, a.hash, a.body, a.sealed) for a in moved]
-        for_each(_effect_sql(EVENTS), events)
-        keyed = [a for a in moved if a.once is not None]
-        for_each(_USE_KEY, [(a.once, a.fingerprint, minute_of(a.at), a.version) for a in keyed])
+        for_each(_ADD_LAST_EVENT, events)
+        keys = [
+            (a.idempotency_key, a.fingerprint, minute_of(a.at), a.version)
+            for a in moved
+            if a.idempotency_key is not None
+        ]
+        for_each(_USE_KEY, keys)
         return {append.key for append in moved}
 
     async def run_script(self, script: str) -> None:
@@ -107,12 +115,12 @@ class Sqlite:
 
     def __init__(self, path: str, timeout: float | None) -> None:
         self.secret = b""
-        self._patience = timeout or _LONGEST_WAIT
+        self._timeout = timeout or _LONGEST_WAIT
         self._writer = sqlite3.connect(
             path, timeout=0, isolation_level=None, check_same_thread=False
         )
         self._reader = sqlite3.connect(path, timeout=1, isolation_level=None)
-        self._turn = asyncio.Lock()
+        self._write_lock = asyncio.Lock()
         self._committer = ThreadPoolExecutor(1, "sqlite-commit")
 
     async def prepare(self) -> None:
@@ -121,10 +129,10 @@ class Sqlite:
         # Erased names and revoked tokens must not linger in free pages.
         self._writer.execute("PRAGMA secure_delete = FAST")
         self._writer.execute("PRAGMA cache_size = -32000")
-        patience, self._patience = self._patience, _LONGEST_WAIT
+        timeout, self._timeout = self._timeout, _LONGEST_WAIT
         async with self.transaction() as tx:
             self.secret = await migrate(tx, "sqlite", _Transaction(self._writer).run_script)
-        self._patience = patience
+        self._timeout = timeout
 
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
         with _outages():
@@ -140,10 +148,10 @@ class Sqlite:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
-        give_up = time.monotonic() + self._patience
-        async with self._turn:
+        deadline = time.monotonic() + self._timeout
+        async with self._write_lock:
             with _outages():
-                await self._when_free("BEGIN IMMEDIATE", give_up - time.monotonic())
+                await self._when_free("BEGIN IMMEDIATE", deadline - time.monotonic())
                 try:
                     yield _Transaction(self._writer)
                     await self._off_the_loop(self._writer.commit)
@@ -151,20 +159,20 @@ class Sqlite:
                     self._writer.rollback()
 
     async def close(self) -> None:
-        async with self._turn:
+        async with self._write_lock:
             self._committer.shutdown()
             self._reader.close()
             self._writer.close()
 
-    async def _when_free(self, sql: str, patience: float) -> None:
+    async def _when_free(self, sql: str, timeout: float) -> None:
         """Run a statement that another process's lock may hold up, without holding up the loop."""
-        give_up = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while True:
             try:
                 self._writer.execute(sql).fetchall()
                 return
             except sqlite3.OperationalError as error:
-                if "BUSY" not in error.sqlite_errorname or time.monotonic() > give_up:
+                if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
                     raise
             await asyncio.sleep(0.001)
 
@@ -173,7 +181,7 @@ class Sqlite:
         try:
             await asyncio.wrap_future(done)
         finally:
-            if not done.done():  # cancelled: the connection is not ours until the thread is done
+            if not done.done():  # cancelled: wait, since the thread still uses the connection
                 done.exception()
 
 

@@ -4,10 +4,9 @@ from typing import NamedTuple, get_args
 
 import msgspec
 
-from manille.infra.db.appends import NOTICES
 from manille.service.api.openapi.sample import SampleGame
 from manille.service.api.openapi.schemas import Json, Schemas, ref, tag_field
-from manille.service.apps.notices import Notice, NoticeType, rows_for_app
+from manille.service.apps.notices import Notice, NoticeType, notices_for
 
 
 class _Kind(NamedTuple):
@@ -75,9 +74,8 @@ def notices_of(game: SampleGame) -> dict[str, Json]:
     """The first notice of each type."""
     found: dict[str, Json] = {}
     for after, events in game.appends:
-        for row in rows_for_app(0, after, events)[NOTICES]:
-            body = msgspec.json.decode(next(c for c in map(str, row) if c.startswith("{")))
-            found.setdefault(body["type"], body)
+        for notice in notices_for(after, events):
+            found.setdefault(notice.type, msgspec.to_builtins(notice))
     return {kind: found[kind] for kind in get_args(NoticeType)}
 
 

@@ -139,7 +139,7 @@ def test_a_game_that_was_rewritten_and_signed_anew_is_caught_by_the_pinned_key(p
     forged = json.loads(line)
     forged["entries"][0]["event"]["visibility"] = "unlisted"
     (tmp_path / "forged.json").write_text(json.dumps(rechain(forged)))
-    tamper(store, game, BEHEAD, *[f"DELETE FROM {t} {OF_GAME}" for t in stored_games.WITNESSES])
+    tamper(store, game, BEHEAD, *[f"DELETE FROM {t} {OF_GAME}" for t in stored_games.GAME_TABLES])
     assert manille(store, "import", tmp_path / "forged.json").exit_code == 0
 
     unpinned = manille(store, "audit")
@@ -158,7 +158,7 @@ def test_every_table_that_names_a_game_is_a_witness(played_on):
         """SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c
            WHERE t.type = 'table' AND c.name = 'game_key'"""
     )
-    assert {name for (name,) in named} == set(stored_games.WITNESSES)
+    assert {name for (name,) in named} == set(stored_games.GAME_TABLES)
 
 
 async def test_a_game_that_ends_between_any_two_reads_is_not_reported(store, start_node):

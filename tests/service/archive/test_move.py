@@ -103,7 +103,7 @@ def test_a_source_that_is_being_served_is_refused_and_plays_on(source, target, s
 
 def test_the_source_takes_no_write_during_the_move_or_after_it(source, target):
     def write():
-        with closing(sqlite3.connect(file_of(source), 0)) as file, file:
+        with closing(sqlite3.connect(file_of(source), timeout=0)) as file, file:
             file.execute("UPDATE games SET turn = turn")
 
     with moving.alone_with(file_of(source)), pytest.raises(sqlite3.Error, match="locked"):
