@@ -61,7 +61,7 @@ def serve(host: str, port: int, workers: int) -> None:
             os.environ[FOLDER_VARIABLE] = folder
         log.info("Manille is at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
         uvicorn.run(
-            "manille.service.app:create_app",
+            "manille.service.server.app:create_standalone_app",
             factory=True,
             host=host,
             port=port,

@@ -1,0 +1,61 @@
+"""The application of a process that serves Manille and nothing else."""
+
+import asyncio
+import gc
+import multiprocessing
+import signal
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from litestar import Litestar
+
+from manille.service.app import create_app
+from manille.service.plugin import ManillePlugin
+from manille.service.server.logs import flush_logs, start_logging
+
+_PARENT_CHECK_SECONDS = 0.5
+
+
+def create_standalone_app() -> Litestar:
+    """`create_app`, which also takes over the logging, signals and collector of its process."""
+    start_logging()
+    app = create_app()
+    app.on_startup.append(_take_over_process)
+    app.on_shutdown.append(flush_logs)
+    return app
+
+
+async def _take_over_process(app: Litestar) -> None:
+    _on_shutdown_signal(app.plugins.get(ManillePlugin).end_streams)
+    _leave_with_parent()
+    _calm_the_collector()
+
+
+def _on_shutdown_signal(end_streams: Callable[[], None]) -> None:
+    """uvicorn waits for open answers before it tells the application, and a stream never ends."""
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        if callable(uvicorns := signal.getsignal(number)):
+
+            def handle(number: int, frame: FrameType | None, then: Any = uvicorns) -> None:
+                loop.call_soon_threadsafe(end_streams)
+                then(number, frame)
+
+            signal.signal(number, handle)
+
+
+def _leave_with_parent() -> None:
+    """A worker whose supervisor was killed would keep the port for ever."""
+    if parent := multiprocessing.parent_process():
+        if parent.is_alive():
+            asyncio.get_running_loop().call_later(_PARENT_CHECK_SECONDS, _leave_with_parent)
+        else:
+            signal.raise_signal(signal.SIGTERM)
+
+
+def _calm_the_collector() -> None:
+    """Requests make few cycles, and looking through start-up's objects again only adds pauses."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)
