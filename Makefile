@@ -12,7 +12,11 @@ NODE_MODULES := $(if $(wildcard package.json),node_modules/.package-lock.json)
 GENERATOR := clients/.venv
 
 .DEFAULT_GOAL := help
+# Two installs at once would collide, so only steps that come after them run side by side.
+ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
+endif
+.PHONY: test-quick compiled
 .PHONY: chaos check-deploy
 .PHONY: help run test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
 
@@ -22,8 +26,17 @@ help: ## List the targets
 run: $(RUN) ## Serve on http://127.0.0.1:8000
 	exec $(BIN)/manille serve $(ARGS)
 
-test: tools lint lint-web lint-openapi clients ## Lint, types, the import check and every test
-	$(BIN)/pytest $(ARGS)
+test: tools $(DEV) ## Lint, types, the import check and every test
+	@$(MAKE) --no-print-directory --jobs 3 SIDE_BY_SIDE=1 compiled lint clients lint-web lint-openapi
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+test-quick: $(DEV) ## The tests that start no server, in about a minute
+	$(BIN)/pytest --numprocesses auto -m "not slow" $(ARGS)
+
+# Or each worker, and each process that a test starts, could do it again.
+compiled: $(DEV)
+	$(BIN)/python -m compileall -q bots domain infra service
+	$(BIN)/python -c "import manille.bots.solver"
 
 lint: $(DEV) ## Lint, types and the import check alone
 	$(BIN)/ruff check .

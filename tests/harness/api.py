@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import httpx
@@ -13,6 +14,7 @@ from tests.harness.process import PATIENCE
 SEATS = ("north", "east", "south", "west")
 Json = dict[str, Any]
 Choose = Callable[[Sequence[Json]], Json]
+_certificates = cache(httpx.create_ssl_context)  # slow to load, and each client would
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,27 @@ def first(actions: Sequence[Json]) -> Json:
 class Api:
     """`who` is a Player, any bearer token such as an API key, or None for a spectator."""
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, transport: httpx.BaseTransport | None = None) -> None:
+        self.base_url, self.transport = url, transport
         self.http = self._connect()
+
+    @property
+    def url(self) -> str:
+        """For other programs to connect to."""
+        assert not self.transport, "This node has no socket: use `start_node` or the mark `served`"
+        return self.base_url
 
     def _connect(self) -> httpx.Client:
         # Idle connections go well before the server would close them under a request.
         limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
-        return httpx.Client(base_url=self.url, timeout=PATIENCE, limits=limits, trust_env=False)
+        return httpx.Client(
+            base_url=self.base_url,
+            transport=self.transport,
+            timeout=PATIENCE,
+            limits=limits,
+            verify=_certificates(),
+            trust_env=False,
+        )
 
     def drop_connections(self) -> None:
         # Not closed: other threads may be in the middle of a request.

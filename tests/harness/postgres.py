@@ -7,6 +7,7 @@ import secrets
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,21 +28,16 @@ class Postgres(Process):
     stop_signal = signal.SIGINT  # SIGTERM would wait for every client to leave
 
     def __init__(self, **settings: object) -> None:
-        folder, port, owner = scratch_folder("postgres"), free_port(), _owner()
-        if owner:
-            os.chown(folder, owner["user"], owner["group"])
-        env = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
-        env["LC_ALL"] = "C"
-        initdb = [postgres_program("initdb"), "-D", "data", "-U", "manille", "-A", "trust"]
-        initdb += ["-E", "UTF8", "--no-sync"]
-        made = subprocess.run(initdb, cwd=folder, env=env, capture_output=True, **owner)
-        if made.returncode:
-            raise RuntimeError(f"initdb failed:\n{made.stderr.decode()}")
+        folder, port = _folder_made_by("cp", "-Rp", _template() / "data", "data"), free_port()
         ours = {"listen_addresses": HOST, "port": port, "unix_socket_directories": ""}
         settings = ours | {"fsync": "on", "max_connections": 300} | settings
         options = [f"--{name}={value}" for name, value in settings.items()]
         command = [postgres_program("postgres"), "-D", "data", *options]
-        super().__init__(command, port, folder, env, **owner)
+        super().__init__(command, port, folder, _environment(), **_owner())
+
+    def __exit__(self, *_: object) -> None:
+        self.stop_signal = signal.SIGQUIT  # no checkpoint for data that is thrown away
+        self.stop()
 
     def url(self, database: str = "postgres") -> str:
         return f"postgresql://manille@{HOST}:{self.port}/{database}"
@@ -51,6 +47,9 @@ class Postgres(Process):
         name = f"manille_{secrets.token_hex(6)}"
         query(self.url(), f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def drop_database(self, url: str) -> None:
+        query(self.url(), f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} (FORCE)")
 
     def ready(self) -> bool:
         try:
@@ -71,6 +70,28 @@ def query(url: str, sql: str, *arguments: object) -> list[tuple[Any, ...]]:
 
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, run()).result()
+
+
+@cache
+def _template() -> Path:
+    """Copying a new cluster is much quicker than making one."""
+    options = ["-D", "data", "-U", "manille", "-A", "trust", "-E", "UTF8", "--no-sync"]
+    return _folder_made_by(postgres_program("initdb"), *options)
+
+
+def _folder_made_by(*command: str | Path) -> Path:
+    folder, owner = scratch_folder("postgres"), _owner()
+    if owner:
+        os.chown(folder, owner["user"], owner["group"])
+    made = subprocess.run(command, cwd=folder, env=_environment(), capture_output=True, **owner)
+    if made.returncode:
+        raise RuntimeError(f"{command[0]} failed:\n{made.stderr.decode()}")
+    return folder
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+    return inherited | {"LC_ALL": "C"}
 
 
 def _owner() -> dict[str, Any]:

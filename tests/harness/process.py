@@ -1,6 +1,7 @@
 """A server process that can be stopped, killed and frozen, and never outlives its run."""
 
 import atexit
+import fcntl
 import os
 import secrets
 import shutil
@@ -28,14 +29,25 @@ _handed_out: set[int] = set()
 
 
 def free_port() -> int:
-    """Below the range for outgoing connections, so that it is still free after a restart."""
+    """Below the range for outgoing connections, so that it is still free after a restart.
+
+    It stays ours until this process ends: other workers and other runs see the lock on it.
+    """
     while True:
         port = 12_000 + secrets.randbelow(20_000)
         with socket.socket() as probe, suppress(OSError):
             probe.bind((HOST, port))
+            fcntl.lockf(_port_locks(), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
             if port not in _handed_out:
                 _handed_out.add(port)
                 return port
+
+
+@cache
+def _port_locks() -> int:
+    """An empty file, in which a lock on byte N stands for port N."""
+    path = Path(tempfile.gettempdir(), f"manille-ports-{os.getuid()}")
+    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
 
 
 def wait_until(

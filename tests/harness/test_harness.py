@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 import subprocess
@@ -7,11 +8,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.harness import Frame, frames, wait_until
+from tests.harness import Frame, frames, free_port, wait_until
 from tests.harness.node import environment
 from tests.harness.postgres import query
 
 ROOT = Path(__file__).parents[2]
+
+pytestmark = pytest.mark.slow
 
 
 def test_postgres_is_durable_across_a_kill(own_postgres):
@@ -31,6 +34,16 @@ def test_a_frozen_server_answers_only_once_it_thaws(own_redis):
         own_redis.thaw()
         connection.settimeout(60)
         assert connection.recv(16) == b"+PONG\r\n"
+
+
+def test_another_worker_is_never_given_our_port():
+    ours = free_port()
+    script = (
+        "from tests.harness import process;"
+        f"draws = iter([{ours} - 12_000, *range(20_000)]);"
+        "process.secrets.randbelow = lambda _: next(draws); print(process.free_port())"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)) != ours
 
 
 def test_a_store_takes_numbered_parameters(store):
@@ -67,7 +80,8 @@ def test_a_skipped_test_fails_the_run(tmp_path, source):
     test = tmp_path / "test_skips.py"
     test.write_text(f"import pytest\n{source}\ndef test_other(): pass\n")
     command = [sys.executable, "-m", "pytest", "-p", "tests.conftest", test]
-    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    run = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
     assert run.returncode != 0
     assert "may not be skipped" in run.stdout
 

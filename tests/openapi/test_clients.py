@@ -11,6 +11,8 @@ import pytest
 from tests.harness import Table
 from tests.openapi.newer_server import NEW_FIELD, NewerServer
 
+pytestmark = pytest.mark.served
+
 ROOT = Path(__file__).parents[2]
 PYTHON = ROOT / "clients/.venv/bin/python"
 PLAY = {

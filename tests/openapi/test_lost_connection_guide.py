@@ -7,9 +7,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from tests.harness import ok, wait_until
 from tests.harness.node import environment
 from tests.service.relay import Relay
+
+pytestmark = pytest.mark.served
 
 GUIDE = Path(__file__).parents[2] / "docs/guide-lost-connection.md"
 

@@ -1,62 +1,43 @@
+"""Two nodes on one database, and receivers of webhooks. tests/conftest.py lists all fixtures."""
+
 from contextlib import ExitStack
 
 import pytest
 
-from tests.harness import Node, Store, scratch_folder
+from manille.infra.signing import new_key
+from tests.conftest import STORES, new_store, shared_nodes
 from tests.service.backends import Cluster, Receiver
 
-
-@pytest.fixture(scope="session")
-def _pairs():
-    with ExitStack() as running:
-        yield {}, running
+TO_LOOPBACK = {"webhook_allowed_networks": "127.0.0.1"}
+FOR_APPS = TO_LOOPBACK | {"cut_seconds": 600, "webhook_timeout": 60}
 
 
-@pytest.fixture(params=["sqlite", "postgres", "postgres+redis"])
-def pair(request, _pairs):
-    """Two nodes on one database, shared by the whole run. On SQLite they stand for two workers."""
-    pairs, running = _pairs
-    kind = request.param
-    if kind not in pairs:
-        servers = [] if kind == "sqlite" else map(request.getfixturevalue, kind.split("+"))
-        store = Store.on_sqlite() if kind == "sqlite" else Store.on_postgres(*servers)
-        settings = {"rate_limits": "off", "bot_pace": 0, "heartbeat_seconds": 0.2}
-        settings["webhook_allowed_networks"] = "127.0.0.1"
-        nodes = [Node(**settings, **store.settings).start(wait=False) for _ in range(2)]
-        pairs[kind] = [running.enter_context(node) for node in nodes]
-    return pairs[kind]
+@pytest.fixture(scope="module", params=[*STORES, "postgres+redis"])
+def pair(request):
+    """For how nodes hear of each other's moves. On SQLite they stand for two workers."""
+    kind, _, redis = request.param.partition("+")
+    with (
+        new_store(request, kind, with_redis=bool(redis)) as store,
+        shared_nodes(request, 2, heartbeat_seconds=0.2, **TO_LOOPBACK, **store.settings) as nodes,
+    ):
+        yield nodes
 
 
-FOR_APPS = {
-    "rate_limits": "off",
-    "bot_pace": 0,
-    "cut_seconds": 600,
-    "webhook_allowed_networks": "127.0.0.1",
-    "webhook_timeout": 60,
-}
+@pytest.fixture(scope="module", params=STORES)
+def _cluster(request):
+    with (
+        new_store(request, request.param) as store,
+        shared_nodes(request, 2, signing_key=new_key(), **FOR_APPS, **store.settings) as nodes,
+    ):
+        yield Cluster(store, *nodes)
 
 
-@pytest.fixture(scope="session")
-def _clusters():
-    with ExitStack() as running:
-        yield {}, running
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def cluster(request, _clusters):
-    """Like `pair`, with its store. Webhooks may reach loopback, and matched tables wait."""
-    clusters, running = _clusters
-    if request.param not in clusters:
-        if request.param == "sqlite":
-            store = Store.on_sqlite()
-        else:
-            store = Store.on_postgres(*map(request.getfixturevalue, ("postgres", "redis")))
-        settings = {"folder": scratch_folder("cluster"), **FOR_APPS, **store.settings}
-        nodes = [running.enter_context(Node(**settings)) for _ in range(2)]
-        clusters[request.param] = Cluster(store, *nodes)
-    yield clusters[request.param]
+@pytest.fixture
+def cluster(_cluster):
+    """For apps: `cluster.app()`, `.one`, `.two`, `.store`. Matched tables wait for their cuts."""
+    yield _cluster
     # The test's receivers are gone, and another program may get their ports.
-    clusters[request.param].store.query("UPDATE webhooks SET active = false")
+    _cluster.store.query("UPDATE webhooks SET active = false")
 
 
 @pytest.fixture

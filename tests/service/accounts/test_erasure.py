@@ -6,11 +6,14 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
+import pytest
 from redis import Redis
 
 from tests.harness import SEATS, ok, refusal, wait_until
 from tests.harness.postgres import postgres_program
 from tests.service.backends import ONE_DEAL, App, at_once
+
+pytestmark = pytest.mark.served
 
 NOTATION = (Path(__file__).parents[2] / "fixtures/sample-game.txt").read_text()
 NAME, OUTSIDE_ID = "Wilhelmina Vergeten", "outside-4711-id"

@@ -9,7 +9,8 @@ from manille.service.api import limits
 from manille.service.api.caller import SPECTATOR, Caller
 from manille.service.api.limits import Limits, RateLimited
 from manille.service.runtime.settings import Settings
-from tests.harness import SEATS, Node, Store, ok, refusal, wait_until
+from tests.harness import SEATS, Store, ok, refusal, wait_until
+from tests.harness.local import LocalNode
 from tests.service.backends import ONE_DEAL, App, at_once
 
 LIMITED = (429, "rate_limited")
@@ -21,7 +22,7 @@ def public():
     """An app on a node with the real limits."""
     store = Store.on_sqlite()
     settings = {"cors_origins": ORIGIN, "webhook_allowed_networks": "127.0.0.1", "bot_pace": 0}
-    with Node(**settings, **store.settings) as node:
+    with LocalNode(**settings, **store.settings) as node:
         yield App.on(node.api, store)
 
 
@@ -65,27 +66,26 @@ def test_each_token_app_and_address_has_its_own_rate_until_the_window_turns():
     assert admitted(Caller("ann", None, "phone"), "a") == (2, 10)
 
 
-def test_a_rate_is_shared_through_redis_and_holds_without_it(postgres, own_redis, start_node):
+def test_a_rate_is_shared_through_redis_and_holds_without_it(
+    postgres, own_redis, start_local, clock
+):
+    clock.stop()  # so that the window never turns
     store = Store.on_postgres(postgres, own_redis)
     settings = {"rate_limits": None, "token_rate": 20, **store.settings}
-    one, two = (start_node(**settings).api for _ in range(2))
+    one, two = (start_local(**settings).api for _ in range(2))
 
-    def attempt():
-        ann, spent = one.sign_up(), 0
-        # Slowly, so that the nodes have time to swap their counts.
-        first = statuses(one, 20, ann)
-        while (answer := two.get("/v1/presets", ann)).is_success and spent < 20:
-            spent += 1
-            time.sleep(0.15)
-        return first, spent, answer
-
-    first, spent, answer = within_one_window(attempt)
+    ann, spent = one.sign_up(), 0
+    first = statuses(one, 20, ann)
+    # Slowly, so that the nodes have time to swap their counts.
+    while (answer := two.get("/v1/presets", ann)).is_success and spent < 20:
+        spent += 1
+        time.sleep(0.15 * spent)
     assert first == [200] * 20
     assert spent < 20
     assert refusal(answer) == LIMITED
     assert 1 <= int(answer.headers["retry-after"]) <= limits.WINDOW_SECONDS
     own_redis.kill()
-    assert within_one_window(lambda: statuses(one, 21, one.sign_up())) == [200] * 20 + [429]
+    assert statuses(one, 21, one.sign_up()) == [200] * 20 + [429]
 
 
 def test_a_forwarded_address_counts_only_from_a_trusted_proxy(start_node):
@@ -139,9 +139,9 @@ def one_more_after_a_game_of_bots(api, status):
     return api.post("/v1/games", ann)
 
 
-def test_a_game_of_bots_alone_counts_as_an_open_table_until_it_ends(public):
-    with Node(bot_pace=60, **Store.on_sqlite().settings) as slow:
-        assert refusal(one_more_after_a_game_of_bots(slow.api, "playing")) == LIMITED
+def test_a_game_of_bots_alone_counts_as_an_open_table_until_it_ends(public, start_local):
+    slow = start_local(rate_limits=None, bot_pace=60)
+    assert refusal(one_more_after_a_game_of_bots(slow.api, "playing")) == LIMITED
     ok(one_more_after_a_game_of_bots(public.api, "finished"), 201)
 
 

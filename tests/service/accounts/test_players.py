@@ -120,8 +120,8 @@ def test_a_name_is_short_plain_text(api, name):
         assert "name" in answer.json()["detail"]
 
 
-def test_with_sign_up_closed_only_apps_make_players(store, start_node):
-    api = start_node(open_signup="off", **store.settings).api
+def test_with_sign_up_closed_only_apps_make_players(store, start_local):
+    api = start_local(open_signup="off", **store.settings).api
     ann = App.on(api, store).player()
     for who in (None, ann):
         assert refusal(api.post("/v1/players", who, json={"name": "Bea"})) == (403, "forbidden")

@@ -49,11 +49,11 @@ def test_a_reader_who_follows_games_on_two_nodes_misses_nothing_and_sees_no_othe
     assert refusal(bad) == (400, "invalid_request")
 
 
-async def test_a_move_that_commits_late_is_not_skipped(postgres_store, start_node):
+async def test_a_move_that_commits_late_is_not_skipped(postgres_store, start_local):
     store = postgres_store
-    app = App.on(start_node(database_timeout=60, **store.settings).api, store)
+    app = App.on(start_local(**store.settings).api, store)
     late, prompt = app.table(), app.table()
-    other_api = start_node(**store.settings).api
+    other_api = start_local(**store.settings).api
     reader = Reader(app)
     reader.catch_up([late, prompt])
     # The late move writes all its rows, then waits in its commit for a lock that the test holds.
@@ -73,8 +73,8 @@ async def test_a_move_that_commits_late_is_not_skipped(postgres_store, start_nod
     reader.catch_up([late, prompt])
 
 
-def test_a_cursor_outlives_a_dump_and_restore(postgres_store, start_node):
-    old = start_node(**postgres_store.settings)
+def test_a_cursor_outlives_a_dump_and_restore(postgres_store, start_local):
+    old = start_local(**postgres_store.settings)
     app = App.on(old.api, postgres_store)
     postgres_store.query(
         "DO $$ BEGIN FOR i IN 1..2000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$"
@@ -88,6 +88,6 @@ def test_a_cursor_outlives_a_dump_and_restore(postgres_store, start_node):
         store = Store.on_postgres(fresh)
         restore = [postgres_program("psql"), "-X", "-v", "ON_ERROR_STOP=1", store.database_url]
         subprocess.run(restore, input=dump, capture_output=True, check=True)
-        app.api = start_node(**store.settings).api
+        app.api = start_local(**store.settings).api
         table.on(app.api).play(2)
         reader.catch_up([table])

@@ -191,8 +191,8 @@ def test_webhooks_are_made_once_listed_without_secret_and_deleted(cluster, recei
     assert not cluster.store.query("SELECT 1 FROM deliveries WHERE webhook_id = $1", made[0]["id"])
 
 
-def test_old_deliveries_and_deleted_webhooks_are_purged(store, start_node, receive):
-    node = start_node(webhook_allowed_networks="127.0.0.1", **store.settings)
+def test_old_deliveries_and_deleted_webhooks_are_purged(store, start_local, receive):
+    node = start_local(webhook_allowed_networks="127.0.0.1", **store.settings)
     app = App.on(node.api, store)
     kept, deleted = (app.webhook(receive().url, **STARTED) for _ in range(2))
     old, new = app.table(), app.table()

@@ -159,9 +159,9 @@ def test_a_game_that_is_locked_holds_up_no_other(direct, database):
     assert ok(look())["version"] == 7
 
 
-def test_sqlite_that_another_program_has_locked_gives_503_until_it_is_free(start_node):
+def test_sqlite_that_another_program_has_locked_gives_503_until_it_is_free(start_local):
     store = Store.on_sqlite()
-    node = start_node(**store.settings, database_timeout=0.5)
+    node = start_local(**store.settings, database_timeout=0.5)
     table = node.api.table()
     with closing(sqlite3.connect(store.database_url.removeprefix("sqlite:///"))) as other:
         other.execute("BEGIN IMMEDIATE")

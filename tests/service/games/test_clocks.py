@@ -53,13 +53,15 @@ def test_two_nodes_make_one_move_for_each_deadline(pair):
         ok(table.act("north", CONCEDE))
 
 
-def test_a_move_in_time_stops_that_turns_clock(api):
-    def moved_in_time():
-        table = api.table(turn_seconds=1)
-        sleep(0.3)
-        return table.act("north", LOOK, headers={"If-Match": '"6"'}).is_success and table
-
-    table = wait_until(moved_in_time)
+def test_a_move_in_time_stops_that_turns_clock(store, start_local, clock):
+    clock.stop()
+    table = start_local(**store.settings).api.table(turn_seconds=1)
+    clock.advance(0.3)
+    ok(table.act("north", LOOK, headers={"If-Match": '"6"'}))
+    clock.advance(0.7)
+    # The node has woken for the first deadline once it has set its alarm for the second.
+    wait_until(lambda: store.query("SELECT wake_at FROM games") == [(clock() + 300,)])
+    clock.advance(0.3)
     table.view(after=7, wait=60)
     looked, chosen = table.entries()[6:8]
     ok(table.act("north", CONCEDE))
@@ -85,7 +87,8 @@ def test_deadlines_and_a_bots_turn_outlive_the_node(store, start_node):
 
 
 def test_a_bots_turn_is_made_once_when_its_node_dies(postgres_store, start_node):
-    nodes = [start_node(**postgres_store.settings, bot_pace=0.05, wait=False) for _ in "123"]
+    paces = (0.5, 0.05, 0.05)  # the first node is far from done when it dies
+    nodes = [start_node(**postgres_store.settings, bot_pace=pace, wait=False) for pace in paces]
     doomed, *others = [node.start() for node in nodes]
     tables = [bots_at(doomed.api.empty_table(rules=ONE_DEAL)) for _ in range(6)]
     tables[-1].view(after=8, wait=60)
@@ -100,11 +103,14 @@ def test_a_bots_turn_is_made_once_when_its_node_dies(postgres_store, start_node)
     assert_sound(others[0])
 
 
-def test_idle_games_and_tables_that_never_fill_are_abandoned(store, start_node):
-    node = start_node(**store.settings, abandon_table_after=4, abandon_game_after=3)
+def test_idle_games_and_tables_that_never_fill_are_abandoned(store, start_local, clock):
+    clock.stop()
+    began = clock()
+    node = start_local(**store.settings, abandon_table_after=4, abandon_game_after=3)
     empty, idle = node.api.empty_table(visibility="public"), node.api.table()
-    for table, seconds in ((empty, 4), (idle, 3)):
+    for table, seconds in ((idle, 3), (empty, 4)):
         with table.stream() as frames:
+            clock.set(began + seconds * 1000)
             view = list(frames)[-1].data
         last, ending = table.entries()[-2:]
         assert ending["event"] == {"type": "GameEnded", "winner": None, "reason": "abandoned"}

@@ -1,9 +1,10 @@
 import random
 import re
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 
-from tests.harness import SEATS, ok, refusal, wait_until
+from tests.harness import SEATS, Store, ok, refusal, wait_until
 from tests.service.deals import CONCEDE, LOOK, trump
 from tests.service.relay import Relay
 from tests.service.watching import ONE_DEAL, at_once, metric
@@ -78,13 +79,16 @@ def statements(relay):
     return counts
 
 
-def test_a_warm_move_is_one_round_trip_and_no_replay(postgres, postgres_store, start_node):
-    with Relay(postgres.port) as relay:
-        through_relay = {"database_url": relay.instead_of(postgres_store.database_url)}
-        node = start_node(**postgres_store.settings | through_relay)
-        wait_until(lambda: any(b"DELETE FROM idempotency" in sql for sql in statements(relay)))
-        wait_until(lambda: max(statements(relay).values()) > 5, "every chore to have run")
-        chores = set(statements(relay))
+def test_a_warm_move_is_one_round_trip_and_no_replay(postgres, redis, start_node, start_local):
+    def through(relay):
+        store = Store.on_postgres(postgres, redis)
+        return store.settings | {"database_url": relay.instead_of(store.database_url)}
+
+    of_the_driver = re.compile(rb"typeinfo_tree|set_config\(")  # once on each new connection
+    with Relay(postgres.port) as relay, Relay(postgres.port) as idle_relay:
+        # A chore is whatever a node sends that gets no requests.
+        idle = start_local(**through(idle_relay))
+        node = start_node(**through(relay), database_timeout=60)
         table = node.api.table(rules={"deal_limit": 2, "target": 1000})
         seat, moves, trips = "north", 0, Counter()
         while seat:
@@ -93,8 +97,16 @@ def test_a_warm_move_is_one_round_trip_and_no_replay(postgres, postgres_store, s
             seat = ok(table.act(seat, action, key=str(moves)))["turn"]
             trips += statements(relay) - before
             moves += 1
-    of_the_driver = re.compile(rb"typeinfo_tree|set_config\(")  # once on each new connection
-    ours = {s: n for s, n in trips.items() if s not in chores and not of_the_driver.search(s)}
+
+        def without_chores():
+            chores = statements(idle_relay)
+            return {s: n for s, n in trips.items() if not (s in chores or of_the_driver.search(s))}
+
+        # On a busy machine, the idle node may not have come to each of its chores yet.
+        with suppress(TimeoutError):
+            wait_until(lambda: sum(without_chores().values()) <= moves)
+        ours = without_chores()
+        idle.stop()
     assert all(b"INSERT INTO events" in sql for sql in ours), list(ours)
     assert sum(ours.values()) == moves > 64
     assert metric(node, 'manille_cache_lookups_total{result="miss"}') == 0

@@ -110,13 +110,13 @@ def test_the_record_verifies_against_the_published_key_and_a_hash_seen_in_play(
 
 
 def test_after_a_new_key_each_record_keeps_its_signer_and_both_are_published(
-    store, start_node, tmp_path
+    store, start_local, tmp_path
 ):
-    with start_node(**store.settings, signing_key="0a" * 32) as node:
+    with start_local(**store.settings, signing_key="0a" * 32) as node:
         early, late = node.api.table(), node.api.table()
         ok(early.act("north", CONCEDE))
         record = early.get("/record").content
-    api = start_node(**store.settings, signing_key="0b" * 32).api
+    api = start_local(**store.settings, signing_key="0b" * 32).api
     ok(late.on(api).act("north", CONCEDE))
     published = ok(api.get("/v1/signing-keys"))["keys"]
     assert [key["current"] for key in published] == [False, True]

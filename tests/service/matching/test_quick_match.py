@@ -134,8 +134,8 @@ def test_one_who_tires_of_waiting_can_ask_for_bots(cluster):
     assert table.play_out()["status"] == "finished"
 
 
-def test_the_absent_are_seated_and_tickets_that_fit_nobody_block_nobody(store, start_node):
-    app = App.on(start_node(cut_seconds=0.1, **store.settings).api, store)
+def test_the_absent_are_seated_and_tickets_that_fit_nobody_block_nobody(store, start_local):
+    app = App.on(start_local(cut_seconds=0.1, **store.settings).api, store)
     store.query(
         """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)
            INSERT INTO players (id, name, created_at) SELECT 'odd' || i, 'Odd', 0 FROM n"""
