@@ -101,4 +101,4 @@ class Visitor:
         expected = self.expected_errors
         assert [line for line in self.errors if not any(each in line for each in expected)] == []
         for request in self.requests:
-            assert request.url.startswith((self.url, "blob:")), "it loads nothing from elsewhere"
+            assert request.url.startswith((self.url, "blob:", "data:")), "nothing from elsewhere"

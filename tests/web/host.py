@@ -1,0 +1,16 @@
+"""Someone's own application, with three Manilles in it."""
+
+from litestar import Litestar
+
+from manille.service.plugin import ManillePlugin
+from manille.service.runtime.settings import Settings
+
+PREFIXES = ["", "/club", "/cards/manille"]
+
+
+def create_host():
+    plugins = [
+        ManillePlugin(Settings(database_url=f"sqlite:///{number}.db", bot_pace=0), prefix=prefix)
+        for number, prefix in enumerate(PREFIXES)
+    ]
+    return Litestar(plugins=plugins)
