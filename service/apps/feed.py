@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from manille.infra.db.database import Database
-from manille.service.api.paging import BigInt, read_cursor, write_cursor
 from manille.infra.stores.feed import START, Position, read_feed
+from manille.service.api.paging import BigInt, read_cursor, write_cursor
 from manille.service.history.schemas import Entry
 
 _Int = Annotated[int, Meta(ge=-1, le=2**31 - 1)]

@@ -14,7 +14,7 @@ from litestar.testing import TestClient
 from manille.service.app import create_app
 from manille.service.plugin import ManillePlugin
 from manille.service.runtime.settings import Settings
-from tests.harness import Api, Store, ok, refusal, wait_until
+from tests.harness import Api, Store, refusal, wait_until
 from tests.harness.node import environment
 
 NEW_YEAR = 1_893_456_000_000  # 2030-01-01

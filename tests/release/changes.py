@@ -1,0 +1,54 @@
+"""Every way in which the new code may answer otherwise than the release.
+
+New routes and schemas need no entry. Anything else that is added gets one here.
+"""
+
+import json
+
+# Additions
+
+# Fields of answers and requests, as "Schema.field".
+ADDED_FIELDS: set[str] = set()
+
+# In lower case: headers of answers or requests, and names in Vary.
+ADDED_HEADERS: set[str] = set()
+ADDED_TO_VARY: set[str] = {"accept-encoding"}
+
+# The `event` of frames in a stream.
+ADDED_FRAMES: set[str] = set()
+
+# Names in /metrics.
+ADDED_METRICS: set[str] = set()
+
+# Anything else in the OpenAPI document, such as a query parameter or an enum's value. Each is a
+# pattern for fnmatch, of the place that the failing test prints.
+ADDED_TO_DOCUMENT: set[str] = set()
+
+
+# Mended faults
+
+# (operation, oddity): the status that it gets now. Either may be a pattern for fnmatch.
+MENDED_STATUSES: dict[tuple[str, str], int] = {
+    # The release ignored If-Match on all but moves.
+    ("take_seat", "If-Match: stale*"): 412,
+    ("leave_seat", "If-Match: stale*"): 412,
+    ("cancel_game", "If-Match: stale*"): 412,
+    # It read an unescaped plus as a space.
+    ("list_games", "?*=2020-12-01T10:00:00+01:00"): 200,
+    # It sent the last view again and again to an EventSource that already had it.
+    ("stream_game", "Last-Event-ID: that of the last view"): 204,
+}
+
+
+def mend(request, answer):
+    """Turn the release's answer into what it should have been."""
+    is_stream = answer.headers.get("content-type", "").startswith("text/event-stream")
+    if is_stream and (last := last_view_id(answer.body)):
+        before, frame, view = answer.body.rpartition(b"event: view\n")
+        answer.body = b"%bid: %b\n%b%b" % (before, last.encode(), frame, view)
+
+
+def last_view_id(stream):
+    """The id that the last view of a game that has ended now has."""
+    view = json.loads(stream.rpartition(b"event: view\ndata: ")[2])
+    return f"0{view['version']}" if view["status"] in ("finished", "abandoned") else None
