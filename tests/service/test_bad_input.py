@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 
 import pytest
 
@@ -114,22 +113,6 @@ def test_unknown_routes_and_methods_get_problem_documents(api):
     answer = api.delete("/v1/presets")
     assert refusal(answer) == (405, "invalid_request")
     assert "GET" in answer.headers["allow"]
-
-
-@pytest.mark.parametrize(
-    ("sent", "code"),
-    [
-        (b"Goeiedag\r\n\r\n", "invalid_request"),
-        (b"GET /\xff HTTP/1.1\r\n\r\n", "invalid_request"),
-        (b"GET /healthz HTTP/1.1\r\nX: ".ljust(64 * 1024, b"x"), "too_large"),
-    ],
-    ids=["not HTTP", "not ASCII", "endless header"],
-)
-def test_bad_http_gets_a_problem_document(node, sent, code):
-    with socket.create_connection(("127.0.0.1", node.port), timeout=30) as connection:
-        connection.sendall(sent)
-        answer = connection.makefile("rb").read()
-    assert json.loads(answer.partition(b"\r\n\r\n")[2])["code"] == code
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from tests.harness import Store, ok, wait_until
 from tests.harness.process import HOST
 from tests.service.accounts.test_limits import ORIGIN, within_one_window
 
+pytestmark = pytest.mark.served
+
 LOOK = b'{"type":"look"}'
 CHUNKED = {"body": b"f\r\n%b\r\n0\r\n\r\n" % LOOK, "length": "Transfer-Encoding: chunked"}
 OFFER = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"

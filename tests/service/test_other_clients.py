@@ -9,6 +9,8 @@ import pytest
 from tests.harness.process import HOST
 from tests.service.test_moves_on_the_wire import OFFER, Line, move
 
+pytestmark = pytest.mark.served
+
 
 @pytest.mark.parametrize("framing", [[], ["--header", "Transfer-Encoding: chunked"]], ids=str)
 def test_curl_that_offers_http2_lays_the_table_that_it_asks_for(node, framing):
@@ -62,3 +64,19 @@ def test_a_plain_answer_to_an_http_1_0_client_keeps_its_length(node):
         line.send(move(node.api.table()).replace(b"HTTP/1.1", b"HTTP/1.0"))
         assert line.answer()[2]["phase"] == "choosing_trump"
         assert line.file.read() == b""
+
+
+@pytest.mark.parametrize(
+    ("sent", "code"),
+    [
+        (b"Goeiedag\r\n\r\n", "invalid_request"),
+        (b"GET /\xff HTTP/1.1\r\n\r\n", "invalid_request"),
+        (b"GET /healthz HTTP/1.1\r\nX: ".ljust(64 * 1024, b"x"), "too_large"),
+    ],
+    ids=["not HTTP", "not ASCII", "endless header"],
+)
+def test_bad_http_gets_a_problem_document(node, sent, code):
+    with socket.create_connection((HOST, node.port), timeout=30) as connection:
+        connection.sendall(sent)
+        answer = connection.makefile("rb").read()
+    assert json.loads(answer.partition(b"\r\n\r\n")[2])["code"] == code

@@ -13,6 +13,7 @@ from manille.service.api.idempotency import key_for_request
 from manille.service.api.openapi.operations import OPERATIONS
 from manille.service.runtime.clock import now_ms
 from tests.harness import Api, ok, refusal, wait_until
+from tests.service.backends import Receiver
 from tests.service.deals import CONCEDE, LOOK, PASS, trump
 from tests.service.relay import Relay
 from tests.service.watching import at_once
@@ -20,6 +21,14 @@ from tests.service.watching import at_once
 KEYED = [op for op in OPERATIONS if op.method not in ("GET", "DELETE")]
 NOTATION = (Path(__file__).parents[1] / "fixtures/sample-game.txt").read_bytes()
 _app_keys = {}
+_receiving = {}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _receiver():
+    with Receiver() as receiver:
+        _receiving["url"] = receiver.url
+        yield
 
 
 def app_key(node):
@@ -75,8 +84,7 @@ def type_in_game(node):
 
 
 def create_webhook(node):
-    # The node itself takes the deliveries, and refuses them.
-    return "/v1/webhooks", app_key(node), {"url": f"{node.url}/healthz"}
+    return "/v1/webhooks", app_key(node), {"url": _receiving["url"]}
 
 
 def resend_delivery(node):
@@ -122,8 +130,8 @@ def test_a_repeat_after_a_crash_gets_the_first_answer_and_changes_nothing(store,
     assert rows(store) == before
 
 
-def test_a_move_whose_answer_was_lost_is_found_by_the_retry_on_another_node(pair):
-    here, there = pair
+def test_a_move_whose_answer_was_lost_is_found_by_the_retry_on_another_node(pair, start_node):
+    here, there = start_node(**pair[0].settings), pair[1]
     table = here.api.table()
     with Relay(here.port) as relay:
         relay.spoil(b'"look"', "answer")
@@ -221,12 +229,12 @@ def test_a_retried_sign_up_gets_a_token_that_works_and_is_not_stored(api, node_s
     assert first["token"] not in stored
 
 
-def test_keys_are_kept_for_24_hours_and_purged_later(store, start_node):
-    node = start_node(**store.settings)
+def test_keys_are_kept_for_24_hours_and_purged_later(store, start_local):
+    node = start_local(**store.settings)
     table = node.api.table()
     looked = ok(table.act("north", LOOK, key="a day old"))
     ok(table.act("north", trump("hearts"), key="two days old"))
-    node.kill()
+    node.stop()
     for version, hours in ((7, 24), (8, 48)):
         minute = minute_of(now_ms()) - hours * 60
         store.query("UPDATE idempotency SET minute = $1 WHERE version = $2", minute, version)

@@ -114,7 +114,7 @@ def test_options_go_on_top_of_a_preset(api):
 
 def test_a_game_goes_on_across_a_restart_and_a_flushed_cache(store, start_node, redis):
     node = start_node(**store.settings)
-    table = node.api.table(rules={"deal_limit": 2})
+    table = node.api.table(rules={"deal_limit": 2, "target": 1000})
     table.play(15)
     before = [table.view(seat) for seat in SEATS]
     node.kill()

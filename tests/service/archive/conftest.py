@@ -1,7 +1,8 @@
 import pytest
 
-from tests.conftest import STORES, UNHURRIED
-from tests.harness import Node, Store
+from tests.conftest import PATIENT, STORES
+from tests.harness import Store
+from tests.harness.local import LocalNode
 from tests.harness.postgres import query
 from tests.service.archive.installation import SIGNING_KEY, copy_of, populate
 
@@ -11,7 +12,7 @@ def played_on(postgres):
     """For each kind of store: a database that was filled through the API, and what is in it."""
     found = {}
     for store in (Store.on_sqlite(), Store.on_postgres(postgres)):
-        with Node(**UNHURRIED, **store.settings, signing_key=SIGNING_KEY) as node:
+        with LocalNode(**PATIENT, **store.settings, signing_key=SIGNING_KEY) as node:
             found[store.kind] = store, populate(node)
     return found
 

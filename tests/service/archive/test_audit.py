@@ -161,8 +161,8 @@ def test_every_table_that_names_a_game_is_a_witness(played_on):
     assert {name for (name,) in named} == set(stored_games.GAME_TABLES)
 
 
-async def test_a_game_that_ends_between_any_two_reads_is_not_reported(store, start_node):
-    api = start_node(**store.settings).api
+async def test_a_game_that_ends_between_any_two_reads_is_not_reported(store, start_local):
+    api = start_local(**store.settings).api
     players = [api.sign_up() for _ in range(4)]
     database = await open_database(store.database_url)
     for place in range(1, 8):

@@ -124,8 +124,8 @@ def test_the_source_takes_no_write_during_the_move_or_after_it(source, target):
     assert "in use" in one_error(manille(source, "move", target.database_url), 2)
 
 
-def test_a_target_in_use_is_left_alone(source, target, start_node):
-    node = start_node(**target.settings)
+def test_a_target_in_use_is_left_alone(source, target, start_local):
+    node = start_local(**target.settings)
     assert "server is connected" in one_error(manille(source, "move", target.database_url), 2)
     node.api.sign_up()
     node.stop()

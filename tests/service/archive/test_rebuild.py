@@ -53,8 +53,8 @@ def test_a_game_with_damaged_events_keeps_its_rows_and_the_rest_are_rebuilt(play
     assert contents(store, live) == live
 
 
-async def test_a_move_between_the_reading_and_the_writing_is_not_undone(store, start_node):
-    api = start_node(**store.settings).api
+async def test_a_move_between_the_reading_and_the_writing_is_not_undone(store, start_local):
+    api = start_local(**store.settings).api
     table = api.table()
     wipe(store)
     database = await open_database(store.database_url)
@@ -65,8 +65,8 @@ async def test_a_move_between_the_reading_and_the_writing_is_not_undone(store, s
     assert listed["end_reason"] == "conceded"
 
 
-def test_games_go_on_while_it_runs_again_and_again(store, start_node):
-    api = start_node(**store.settings).api
+def test_games_go_on_while_it_runs_again_and_again(store, start_local):
+    api = start_local(**store.settings).api
     tables = [api.table(rules={"deal_limit": 2, "target": 1000}) for _ in range(2)]
     with ThreadPoolExecutor() as threads:
         games = [threads.submit(table.play_out, Random(1).choice) for table in tables]

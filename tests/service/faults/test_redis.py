@@ -130,16 +130,16 @@ def test_a_node_starts_and_plays_while_redis_is_down(store, start_node):
 
 
 def test_a_cache_that_is_ahead_of_the_database_is_not_believed(
-    postgres, postgres_store, start_node
+    postgres, postgres_store, start_local
 ):
-    node = start_node(**postgres_store.settings)
+    node = start_local(**postgres_store.settings)
     table = node.api.table()
-    node.kill()
+    node.stop()
     name = postgres_store.database_url.rpartition("/")[2]
     Store("postgres", postgres.url()).query(f"CREATE DATABASE {name}_earlier TEMPLATE {name}")
     node.start()
     table.play(9)
-    earlier = start_node(
+    earlier = start_local(
         **postgres_store.settings | {"database_url": postgres.url(f"{name}_earlier")}
     )
     forgotten = table.on(earlier.api)
