@@ -17,7 +17,7 @@ ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 .PHONY: test-quick compiled
-.PHONY: chaos check-deploy
+.PHONY: chaos check-deploy check-lowest
 .PHONY: help run test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
 
 help: ## List the targets
@@ -94,6 +94,10 @@ chaos: $(DEV) ## The long fault test (ARGS=--help)
 
 check-deploy: ## Validate the Docker, Compose and Kubernetes files
 	@scripts/check-deploy.sh
+
+check-lowest: ## Try the lowest versions that pyproject.toml allows
+	@scripts/install-tools.sh initdb redis-server
+	scripts/check-lowest.sh $(ARGS)
 
 lock: $(BIN)/python ## Pin new dependencies (ARGS=--upgrade moves every pin)
 	@test -x $(BIN)/uv || $(INSTALL) uv

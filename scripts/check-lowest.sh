@@ -10,7 +10,8 @@ scripts/make-venv.sh "$venv"
 "$venv/bin/pip" install --quiet uv
 install="$venv/bin/uv pip install --quiet --python $venv"
 $install --resolution lowest-direct --editable ".[solver]"
-$install --constraint requirements.lock hypothesis psutil pytest pytest-asyncio jsonschema-rs
+$install --constraint requirements.lock hypothesis psutil pytest pytest-asyncio pytest-xdist \
+    jsonschema-rs
 
 "$venv/bin/python" -m manille.service.api.openapi "$venv/openapi.json"
 cmp "$venv/openapi.json" openapi/openapi.json
