@@ -14,7 +14,7 @@ from manille.service.accounts.routes import PlayersController
 from manille.service.api.middleware import is_probe
 from manille.service.api.problems import EXCEPTION_HANDLERS
 from manille.service.api.requests import MAX_BODY_BYTES, ApiRequest
-from manille.service.api.signatures import signature_of
+from manille.service.api.signatures import Signature, signature_of
 from manille.service.apps.routes import AppsController
 from manille.service.games.routes import GamesController, PresetsController
 from manille.service.history.list_routes import LobbyController, PlayerHistoryController
@@ -111,10 +111,18 @@ def _options(path: str, allow: str) -> HTTPRouteHandler:
 
 def services_of(controllers: Iterable[type[Controller]]) -> set[str]:
     """The names of the node's services that the handlers take."""
-    return {
-        name
+    return {name for each in _signatures(controllers) for name in each.services}
+
+
+def parameters_of(controllers: Iterable[type[Controller]]) -> set[str]:
+    """The names of the path and query parameters that the handlers take."""
+    return {name for each in _signatures(controllers) for name in each.path | each.query}
+
+
+def _signatures(controllers: Iterable[type[Controller]]) -> list[Signature]:
+    return [
+        signature_of(handler.fn)
         for controller in controllers
         for handler in vars(controller).values()
         if isinstance(handler, HTTPRouteHandler)
-        for name in signature_of(handler.fn).services
-    }
+    ]

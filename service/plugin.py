@@ -1,13 +1,14 @@
 """All that a Litestar application needs to serve Manille."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from random import Random
 
 from litestar import Litestar, Router
 from litestar.config.app import AppConfig
 from litestar.di import Provide
+from litestar.exceptions import ImproperlyConfiguredException
 from litestar.middleware import DefineMiddleware
 from litestar.plugins import InitPlugin
 
@@ -17,7 +18,7 @@ from manille.service.api.compression import Compression
 from manille.service.api.middleware import RequestMiddleware
 from manille.service.api.openapi import documentation_routes
 from manille.service.api.problems import EXCEPTION_HANDLERS
-from manille.service.controllers import CONTROLLERS, api_router, services_of
+from manille.service.controllers import CONTROLLERS, api_router, parameters_of, services_of
 from manille.service.runtime.clock import Clock, now_ms
 from manille.service.runtime.node import Node, running_node
 from manille.service.runtime.settings import Settings, read_settings
@@ -68,6 +69,7 @@ class ManillePlugin(InitPlugin):
             self._node.hub.close()
 
     def on_app_init(self, app_config: AppConfig) -> AppConfig:
+        _refuse_shadowing(app_config.dependencies)
         # Litestar deep-copies a router, so what it holds reaches this object through closures.
         api = api_router(
             CONTROLLERS,
@@ -108,3 +110,12 @@ class ManillePlugin(InitPlugin):
                 yield
             finally:
                 self.end_streams()
+
+
+def _refuse_shadowing(dependencies: Iterable[str]) -> None:
+    """Litestar would give our handlers the host's dependency in place of the caller's parameter."""
+    if shared := sorted(parameters_of(CONTROLLERS).intersection(dependencies)):
+        raise ImproperlyConfiguredException(
+            f"Manille has parameters named like the application's dependencies: {', '.join(shared)}"
+            ". Rename those, or declare them on a Router of your own"
+        )

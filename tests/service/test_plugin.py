@@ -7,14 +7,15 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from litestar import Litestar, Request, Response, get, post
-from litestar.exceptions import NotAuthorizedException
+from litestar import Litestar, Request, Response, Router, get, post
+from litestar.exceptions import ImproperlyConfiguredException, NotAuthorizedException
+from litestar.params import JSONBody
 from litestar.testing import TestClient
 
 from manille.service.app import create_app
 from manille.service.plugin import ManillePlugin
 from manille.service.runtime.settings import Settings
-from tests.harness import Api, Store, refusal, wait_until
+from tests.harness import Api, Store, ok, refusal, wait_until
 from tests.harness.node import environment
 
 NEW_YEAR = 1_893_456_000_000  # 2030-01-01
@@ -94,7 +95,7 @@ def shop(*plugins):
         return {"beer": "Rodenbach " * 500, "authorization": request.headers["authorization"]}
 
     @post("/orders")
-    async def order(data: dict[str, int]) -> None:
+    async def order(data: JSONBody[dict[str, int]]) -> None:
         raise SoldOut if data["beers"] else RuntimeError
 
     handlers = {SoldOut: lambda request, error: Response("Sold out", status_code=410)}
@@ -170,7 +171,7 @@ def test_litestars_test_client_plays_on_create_app(store, monkeypatch):
 def test_a_set_clock_dates_events_and_runs_out_a_turn(store):
     now = NEW_YEAR
     with serving(host(plugin(store, clock=lambda: now))) as api:
-        table = api.table(rules={"turn_seconds": 600})
+        table = api.table(turn_seconds=600)
         assert table.get().headers["manille-time"] == "2030-01-01T00:00:00.000Z"
         dealt = table.entries()
         assert {entry["at"] for entry in dealt} == {"2030-01-01T00:00:00.000Z"}
@@ -188,3 +189,21 @@ def test_the_same_seed_gives_the_same_game_and_no_seed_does_not():
 
     assert first_deal(Random(1)) == first_deal(Random(1)) != first_deal(Random(2))
     assert first_deal(None) != first_deal(None)
+
+
+async def hosts_own() -> object:
+    return object()
+
+
+def test_a_hosts_dependency_may_be_named_like_one_of_manilles_services():
+    with serving(host(plugin(), dependencies={"games": hosts_own})) as api:
+        assert api.table().play()["status"] == "playing"
+
+
+@pytest.mark.parametrize("name", ["limit", "seat"])
+def test_a_hosts_dependency_that_would_replace_a_parameter_stops_the_start(name):
+    with pytest.raises(ImproperlyConfiguredException, match=f"dependencies: {name}. Rename"):
+        host(plugin(), dependencies={name: hosts_own})
+    own = Router("/shop", route_handlers=[], dependencies={name: hosts_own})
+    with serving(host(plugin(), route_handlers=[own])) as api:
+        assert ok(api.table().get("/events", params={"limit": 2}))
