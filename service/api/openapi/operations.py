@@ -38,7 +38,7 @@ class Operation:
     max_body: int
     handler: Callable[..., Any]
     path_types: dict[str, Any]
-    query: Any  # a struct with a field for each parameter, or None
+    query: Any  # a struct named by the id, with a field for each parameter, or None
     body: Any  # `bytes` for a file
     answer: Any
     decode: Callable[[bytes], Any] | None
@@ -86,7 +86,7 @@ def _operation(route: HTTPRoute, handler: HTTPRouteHandler) -> Operation:
         max_body=handler.resolve_request_max_body_size() or 0,
         handler=function,
         path_types={name: _constrained(signature.path[name]) for name in route.path_parameters},
-        query=msgspec.defstruct("Query", fields, kw_only=True) if fields else None,
+        query=msgspec.defstruct(function.__name__, fields, kw_only=True) if fields else None,
         body=signature.body,
         answer=options.get("answer") or get_type_hints(function)["return"],
         decode=signature.decode,

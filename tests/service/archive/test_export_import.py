@@ -93,9 +93,9 @@ def test_games_go_from_store_to_store_byte_for_byte(played, store, load):
 
 
 def test_an_imported_game_is_served_and_its_signer_is_not_published(
-    store, start_local, exported, played_on, load
+    store, start_node, exported, played_on, load
 ):
-    node = start_local(**store.settings)
+    node = start_node(**store.settings)
     assert node.run("import", "-", input=exported).stdout == "Imported 5 games.\n"
     games = played_on["sqlite"][1]["games"]
     record = ok(node.api.get(f"/v1/games/{games['finished']}/record"))

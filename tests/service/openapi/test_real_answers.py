@@ -42,7 +42,7 @@ def check(operation, answer: httpx.Response):
 
 @pytest.fixture
 def checked(cluster):
-    return CheckedApi(cluster.one.url)
+    return CheckedApi(cluster.one.api.base_url, cluster.one.api.transport)
 
 
 def test_a_game_to_101_with_its_stream_and_notices(checked, cluster, receive):
