@@ -7,11 +7,9 @@ from litestar.config.compression import CompressionConfig
 from litestar.middleware.compression import CompressionMiddleware
 from litestar.types import ASGIApp, Receive, Send
 
-_CONFIG = CompressionConfig(
-    "gzip", minimum_size=2048, gzip_compress_level=4, exclude_opt_key="uncompressed"
-)
-# Litestar looks only for the word, and would take "gzip;q=0" for a yes.
-_refuses_gzip = re.compile(rb"gzip\s*;\s*q=0(?:\.0*)?\s*(?:,|$)", re.IGNORECASE).search
+_CONFIG = CompressionConfig("gzip", minimum_size=2048, gzip_compress_level=4)
+# Litestar looks only for the word in lower case, and would take "gzip;q=0" for a yes.
+_accepts_gzip = re.compile(rb"gzip(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))", re.IGNORECASE).search
 
 
 class Compression:
@@ -19,10 +17,13 @@ class Compression:
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
-        self._compressing: ASGIApp = CompressionMiddleware(app, _CONFIG)
+        self._compressing = CompressionMiddleware(app, _CONFIG).create_compression_send_wrapper
 
     async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
-        wanted = scope["method"] in ("GET", "HEAD") and not any(
-            name == b"accept-encoding" and _refuses_gzip(value) for name, value in scope["headers"]
-        )
-        await (self._compressing if wanted else self.app)(scope, receive, send)
+        if (
+            scope["method"] in ("GET", "HEAD")
+            and "uncompressed" not in scope["route_handler"].opt
+            and _accepts_gzip(dict(scope["headers"]).get(b"accept-encoding", b""))
+        ):
+            send = self._compressing(send, "gzip", scope)
+        await self.app(scope, receive, send)

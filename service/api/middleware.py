@@ -48,7 +48,8 @@ class RequestMiddleware:
 
         try:
             if probe:
-                await self.app(scope, receive, send_stamped)
+                is_options = scope["method"] == "OPTIONS"  # it only lists methods
+                await self.app(scope, receive, send if is_options else send_stamped)
                 return
             if worker.load >= worker.settings.max_requests:
                 response = problem(OVERLOADED)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from anyio import AsyncFile
-from litestar import Request, Response, Router
+from litestar import Request, Response, Router, route
+from litestar.exceptions import MethodNotAllowedException, NotFoundException
 from litestar.file_system import BaseLocalFileSystem
 from litestar.response.base import ASGIResponse
 from litestar.response.file import ASGIFileResponse
@@ -27,6 +28,7 @@ _HEADERS = {
     "cache-control": "no-cache",
     "x-content-type-options": "nosniff",
 }
+_ALLOW = {"allow": "GET, HEAD, OPTIONS"}
 _ROOT = Path("/")
 
 
@@ -52,9 +54,13 @@ def static_files(
     listed = {_ROOT / name: file for name, file in files.items()}
     headers_of = {name: _headers(file.read_bytes(), headers, weak) for name, file in listed.items()}
 
-    async def not_modified(request: AnyRequest) -> ASGIResponse | None:
+    async def find_file(request: AnyRequest) -> ASGIResponse | Response[None] | None:
         known = headers_of.get(_ROOT / request.path_params["file_path"])
-        if known and _has_copy(request, known["etag"]):
+        if known is None:  # whatever the method
+            raise NotFoundException
+        if request.method == "OPTIONS":  # Litestar's answer leaves out HEAD
+            return Response(None, status_code=204, headers=_ALLOW)
+        if request.method in ("GET", "HEAD") and _has_copy(request, known["etag"]):
             return ASGIResponse(status_code=304, headers=known)
         return None
 
@@ -65,14 +71,20 @@ def static_files(
             del response.headers["content-disposition"]
         return response
 
-    return create_static_files_router(
+    @route("/{file_path:path}", http_method=["POST", "PUT", "PATCH", "DELETE"])
+    async def refuse_writes() -> None:
+        raise MethodNotAllowedException(headers=_ALLOW)
+
+    router = create_static_files_router(
         path,
         directories=[_ROOT],
         file_system=_ListedFiles(listed),
         name=f"manille{path}",
-        before_request=not_modified,
+        before_request=find_file,
         after_request=set_headers,
     )
+    router.register(refuse_writes)
+    return router
 
 
 def cacheable(
