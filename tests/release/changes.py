@@ -1,14 +1,19 @@
 """Every way in which the new code may answer otherwise than the release.
 
-New routes and schemas need no entry. Anything else that is added gets one here.
+New routes and schemas need no entry, and neither does a schema that is spelt otherwise but says
+the same of the wire (see shapes.py). Any other addition gets a line here. No entry under
+"Additions" excuses a released field that changes or goes.
 """
 
 import json
 
 # Additions
 
-# Fields of answers and requests, as "Schema.field".
-ADDED_FIELDS: set[str] = set()
+# A released schema's name, and its new fields: "Problem": {"message", "params"}. What a new field
+# holds needs no entry. A new field of a request must be optional.
+ADDED_FIELDS: dict[str, set[str]] = {
+    "ViewFrame": {"id"},
+}
 
 # In lower case: headers of answers or requests, and names in Vary.
 ADDED_HEADERS: set[str] = set()
@@ -20,12 +25,21 @@ ADDED_FRAMES: set[str] = set()
 # Names in /metrics.
 ADDED_METRICS: set[str] = set()
 
-# Anything else in the OpenAPI document, such as a query parameter or an enum's value. Each is a
-# pattern for fnmatch, of the place that the failing test prints.
-ADDED_TO_DOCUMENT: set[str] = set()
+# Anything else that the failing test of the OpenAPI document prints as "added", as a pattern for
+# fnmatch: "paths /v1/lobby get parameters preset", or "SeatRequest.* type null".
+ADDED_TO_DOCUMENT: set[str] = {
+    "paths /v1/games/{game_id}/cancel post parameters */If-Match",
+    "paths /v1/games/{game_id}/cancel post responses 412",
+    "paths /v1/games/{game_id}/seats/{seat} * parameters */If-Match",
+    "paths /v1/games/{game_id}/seats/{seat} * responses 412",
+    "paths /v1/games/{game_id}/stream get responses 204",
+}
 
 
 # Mended faults
+
+# Places where the release's document was wrong, as patterns for fnmatch. Say why beside each.
+MENDED_IN_DOCUMENT: set[str] = set()
 
 # (operation, oddity): the status that it gets now. Either may be a pattern for fnmatch.
 MENDED_STATUSES: dict[tuple[str, str], int] = {

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import pytest
 
 from tests.harness import Node, frames
+from tests.harness.release import release_document
 from tests.release import changes
+from tests.release.shapes import shape_of
 from tests.release.wire import send
 
-_ADDED_NAMES = {name.partition(".")[2] for name in changes.ADDED_FIELDS}
+_RELEASED = json.loads(release_document())
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _RANDOM = {
     "<time>": _TIME,
@@ -92,10 +94,17 @@ def _without_added_headers(old, new):
     return kept
 
 
+def _is_added(name, old):
+    """Whether the field is listed for a schema that the release's object fits."""
+    listed = [schema for schema, names in changes.ADDED_FIELDS.items() if name in names]
+    shapes = (shape_of(_RELEASED, [{"$ref": schema}]) for schema in listed)
+    return any(shape.required <= old.keys() <= shape.fields.keys() for shape in shapes)
+
+
 def _walk(place, old, new):
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
-            if name in old or name not in _ADDED_NAMES:
+            if name in old or not _is_added(name, old):
                 was, now = (side.get(name, "<missing>") for side in (old, new))
                 yield from _walk(f"{place}.{name}".lstrip("."), was, now)
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

@@ -1,8 +1,10 @@
 from contextlib import contextmanager
+from importlib import import_module
 
 import pytest
 
 from tests.harness import Node, Store, ok
+from tests.harness.process import PATIENCE
 from tests.harness.release import release_program
 from tests.release.compare import Pair
 from tests.release.scene import Scene
@@ -44,7 +46,12 @@ def guarded_pair(_store, scene):
 @pytest.fixture(scope="session")
 def scene(pair):
     with Receiver() as receiver:
-        scene = Scene(pair.release, receiver.url)
-        # The release finds this in Redis, which spares it from compiling its solver.
-        ok(pair.new.api.get(f"{scene.ended.path}/analysis?deal=1"))
-        yield scene
+        yield Scene(pair.release, receiver.url)
+
+
+@pytest.fixture(scope="session")
+def analysed(pair, scene):
+    """The release finds this analysis in Redis, which spares it from compiling its solver."""
+    import_module("manille.bots.solver")  # compiled here, where no request is timing it
+    # The solver runs at the lowest priority, so on a busy machine it waits for a free core.
+    ok(pair.new.api.get(f"{scene.ended.path}/analysis?deal=1", timeout=10 * PATIENCE))

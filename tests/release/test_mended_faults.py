@@ -1,12 +1,21 @@
 """Faults in the release's HTTP, as real clients met them."""
 
+import json
 import socket
+import sqlite3
+import tomllib
+from http import HTTPStatus
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import sync_playwright
 
+from manille.domain.refusal import Refusal
+from manille.infra.db.connect import open_database
+from manille.service.api.problems import problem_body
 from tests.harness import frames, ok, refusal
 from tests.harness.process import PATIENCE, program
+from tests.harness.release import ROOT
 from tests.release.scene import new_key, route
 from tests.release.wire import ORIGIN, Request, connect, send
 
@@ -146,3 +155,34 @@ def test_a_body_that_did_not_arrive_is_not_taken_for_an_empty_one(pair, arrived)
     assert [game["id"] for game in ok(api.get("/v1/players/me/tables", player))["games"]] == [
         view["id"]
     ]
+
+
+def test_a_problems_title_is_the_same_on_every_python(monkeypatch):
+    """Python 3.13 renamed these, and the titles are in the OpenAPI document too."""
+    for status, renamed in ((413, "Content Too Large"), (422, "Unprocessable Content")):
+        monkeypatch.setattr(HTTPStatus(status), "phrase", renamed)
+    titles = [
+        json.loads(problem_body(Refusal(code, "")))["title"] for code in ("too_large", "must_cut")
+    ]
+    assert titles == ["Request Entity Too Large", "Unprocessable Entity"]
+
+
+async def test_sqlite_gets_its_options_by_name(monkeypatch, tmp_path):
+    """Python 3.15 takes only the path by position."""
+    connect, paths = sqlite3.connect, []
+
+    def as_in_3_15(path, /, **options):
+        paths.append(path)
+        return connect(path, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", as_in_3_15)
+    database = await open_database(f"sqlite:///{tmp_path}/manille.db")
+    await database.close()
+    assert paths
+
+
+@pytest.mark.parametrize(("platform", "needed"), [("win32", False), ("linux", True)])
+def test_uvloop_is_required_only_where_it_builds(platform, needed):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    [uvloop] = [each for each in map(Requirement, listed) if each.name == "uvloop"]
+    assert uvloop.marker.evaluate({"sys_platform": platform}) is needed

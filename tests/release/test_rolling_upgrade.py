@@ -53,8 +53,8 @@ def test_a_retry_on_the_other_side_gets_the_first_answer(pair, sides, scene, ope
         ("take_seat", b'{"bot": "easy"}', b'{"bot":"easy"}\n'),
         (
             "act",
-            b'{"type":"choose_trump","trump":"clubs"}',
-            b'{"trump":"clubs","type":"choose_trump"}',
+            b'{"type":"choose_trump","trump":"clubs","blind":true}',
+            b'{"blind":true,"trump":"clubs","type":"choose_trump"}',
         ),
         ("cancel_game", b"", b"{}"),
         ("create_token", b"{}", None),

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 import pytest
 
 from tests.release import oddities
-from tests.release.changes import ADDED_FRAMES, MENDED_STATUSES
+from tests.release.changes import ADDED_FIELDS, ADDED_FRAMES, MENDED_STATUSES
 from tests.release.compare import assert_none, differences
 from tests.release.scene import ROUTES, WRITES, route
 from tests.release.wire import Answer, Request, send
@@ -63,7 +63,9 @@ def test_every_operation_is_compared():
 
 
 @pytest.mark.parametrize("operation", ROUTES)
-def test_good_and_odd_requests_get_the_same_answers(pair, scene, operation):
+def test_good_and_odd_requests_get_the_same_answers(pair, scene, operation, request):
+    if operation == "analyse_deal":
+        request.getfixturevalue("analysed")
     assert send(pair.release, scene.request(operation)).succeeded
     bends = [bend for kind in oddities.KINDS for bend in kind(operation, scene)]
     assert_none(compare(pair, scene, operation, bends))
@@ -96,6 +98,12 @@ def test_what_is_no_route_is_refused_alike(pair, method):
     )
     found = {path: pair.differences(Request(method, path)) for path in paths}
     assert_none([f"{path}: {line}" for path, lines in found.items() for line in lines])
+
+
+@pytest.mark.parametrize("method", ["POST", "DELETE", "OPTIONS"])
+@pytest.mark.parametrize("path", ["/", "/docs", "/openapi.json", "/web/css/base.css"])
+def test_a_page_or_file_takes_the_same_methods(pair, method, path):
+    assert_none(pair.differences(Request(method, path)))
 
 
 @pytest.mark.parametrize("form", ["{}", "W/{}", '"x", {}', '"1"'])
@@ -156,3 +164,17 @@ def test_the_comparison_notices(pair, scene, change, place):
     old, new = send(pair.release, request), send(pair.release, request)
     change(new)
     assert differences(request, old, new)[0].startswith(place)
+
+
+def test_a_listed_field_may_be_added_to_its_own_schema_and_excuses_nothing_else(monkeypatch):
+    monkeypatch.setitem(ADDED_FIELDS, "Problem", {"hint", "detail"})
+    problem = {"type": "about:blank", "title": "Gone", "status": 410, "code": "x", "detail": "y"}
+
+    def differ(*bodies):
+        old, new = (Answer(200, JSON, json.dumps(body).encode()) for body in bodies)
+        return differences(Request("GET", "/"), old, new)
+
+    assert not differ(problem, problem | {"hint": {"any": "thing"}})
+    assert differ({"name": "Ann"}, {"name": "Ann", "hint": 1})
+    assert differ(problem, problem | {"detail": "z"})
+    assert differ(problem, {name: problem[name] for name in problem.keys() - {"detail"}})

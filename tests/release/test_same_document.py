@@ -1,81 +1,68 @@
 """The OpenAPI document describes the release's API, and whatever has been added to it."""
 
 import json
-from fnmatch import fnmatchcase
 
 import pytest
 
-from tests.harness import ok
-from tests.harness.release import release_document
+from tests.harness.release import ROOT, release_document
 from tests.release import changes
 from tests.release.compare import assert_none
+from tests.release.document import document_differences
+from tests.release.shapes import shape_of
 
-PROSE = ("description", "summary", "example", "examples")
-# Places whose keys are names, so that a field called `summary` is not taken for prose.
-NAMING = ("properties", "mapping")
-
-
-def facts(value, place=()):
-    """Each as (place, value). Lists count as sets, since no order in them means anything."""
-    if isinstance(value, dict) and value:
-        for key, inner in value.items():
-            if key not in PROSE or place[-1] in NAMING:
-                yield from facts(inner, (*place, key))
-    elif isinstance(value, list) and value:
-        for item in value:
-            yield from facts(item, (*place, label(item)))
-    else:
-        yield place, value
+TEXT = {"type": "string"}
 
 
-def label(item):
-    if not isinstance(item, dict):
-        return str(item)
-    return str(item.get("name") or item.get("$ref") or item.get("type") or sorted(item))
+def differences_after(change):
+    old, new = json.loads(release_document()), json.loads(release_document())
+    change(new, new["components"]["schemas"])
+    return document_differences(old, new)
 
 
-def is_allowed(place, known):
-    """Whether the first step of `place` that the release lacks is a stated addition."""
-    new = next(place[:end] for end in range(1, len(place) + 1) if place[:end] not in known)
-    match new:
-        case ("paths", _) | ("paths", _, _) | ("webhooks", _) | ("tags", _) | ("components", _, _):
-            return True
-        case ("components", "schemas", schema, "properties" | "required", field):
-            if f"{schema}.{field}" in changes.ADDED_FIELDS:
-                return True
-        case (*_, "headers" | "parameters", name):
-            if name.rpartition("/")[2].lower() in changes.ADDED_HEADERS:
-                return True
-    return any(fnmatchcase(" ".join(new), pattern) for pattern in changes.ADDED_TO_DOCUMENT)
-
-
-def document_differences(old, new):
-    was, now = dict(facts(old)), dict(facts(new))
-    known = {place[:end] for place in was for end in range(len(place) + 1)}
-    for place, value in was.items():
-        if place != ("info", "version") and now.get(place, "<missing>") != value:
-            yield f"{' '.join(place)}: {value!r} became {now.get(place, '<missing>')!r}"
-    for place in now:
-        if place not in known and not is_allowed(place, known):
-            yield f"{' '.join(place)}: added"
-
-
-def test_the_document_describes_the_same_api(pair):
-    old, new = (ok(node.api.get("/openapi.json")) for node in (pair.release, pair.new))
-    assert_none(list(document_differences(old, new)))
+def test_the_document_describes_the_same_api():
+    new = json.loads((ROOT / "openapi/openapi.json").read_bytes())
+    assert_none(document_differences(json.loads(release_document()), new))
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        lambda new: new["paths"].pop("/v1/lobby"),
-        lambda new: new["paths"]["/v1/lobby"]["get"].update(operationId="lobby"),
-        lambda new: new["paths"]["/v1/lobby"]["get"]["parameters"].pop(),
-        lambda new: new["components"]["schemas"]["Rename"]["required"].append("x"),
-        lambda new: new["components"]["schemas"]["Rename"]["properties"]["name"].pop("maxLength"),
+        lambda new, _: new["paths"].pop("/v1/lobby"),
+        lambda new, _: new["paths"]["/v1/lobby"]["get"].update(operationId="lobby"),
+        lambda new, _: new["paths"]["/v1/lobby"]["get"]["parameters"].pop(),
+        lambda _, schemas: schemas["Rename"]["required"].append("x"),
+        lambda _, schemas: schemas["Rename"]["properties"]["name"].pop("maxLength"),
+        lambda _, schemas: schemas["View"]["properties"].pop("hand"),
+        lambda _, schemas: schemas["View"]["properties"].update(version=TEXT),
+        lambda _, schemas: schemas["View"]["required"].remove("hand"),
+        lambda _, schemas: schemas["CardPlayed"]["properties"].pop("seat"),
+        lambda _, schemas: schemas["Seat"]["enum"].pop(),
     ],
 )
-def test_the_comparison_notices(change):
-    old, new = json.loads(release_document()), json.loads(release_document())
-    change(new)
-    assert list(document_differences(old, new))
+def test_no_listed_addition_hides_what_changes_or_goes(change, monkeypatch):
+    monkeypatch.setattr(changes, "ADDED_TO_DOCUMENT", {"*"})
+    monkeypatch.setattr(changes, "ADDED_FIELDS", {"View": {"hand", "version"}, "Rename": {"x"}})
+    assert differences_after(change)
+
+
+def test_a_new_field_must_be_listed(monkeypatch):
+    def add(_, schemas):
+        schemas["Problem"]["properties"]["hint"] = TEXT
+        schemas["Problem"]["required"].append("hint")
+
+    assert differences_after(add) == ["Problem.hint: added"]
+    monkeypatch.setitem(changes.ADDED_FIELDS, "Problem", {"hint"})
+    assert not differences_after(add)
+
+
+def test_a_schema_may_be_spelt_otherwise():
+    def respell(new, schemas):
+        fields = shape_of(new, [schemas["Event"]]).fields
+        flat = {name: {"anyOf": each} for name, each in fields.items()} | {"type": TEXT}
+        schemas["Event"] = {"type": "object", "properties": flat, "required": ["type"]}
+        schemas["EndReason"] = TEXT
+        del schemas["KnownEvent"], schemas["CardPlayed"]
+        hand = schemas["View"]["properties"]["hand"]
+        hand |= hand.pop("anyOf")[0] | {"type": ["array", "null"]}
+
+    assert differences_after(respell) == []
