@@ -160,12 +160,14 @@ def start_local(clock):
 
 
 @pytest.fixture
-def start_node():
+def start_node(request):
     """Starts `manille serve`. With `wait=False` several start at once: `start()` then waits."""
     nodes = []
+    # A test that stops its own database waits for the node to give up on it.
+    defaults = UNHURRIED if "own_postgres" in request.fixturenames else PATIENT
 
     def start(*, wait=True, **settings):
-        nodes.append(Node(**(UNHURRIED | settings)))
+        nodes.append(Node(**(defaults | settings)))
         return nodes[-1].start(wait=wait)
 
     yield start

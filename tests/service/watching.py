@@ -71,4 +71,5 @@ def assert_sound(node):
 
 def assert_no_errors(*nodes):
     for node in nodes:
-        assert [line for line in node.log.splitlines() if '"level":"error"' in line] == []
+        errors = [line for line in node.log.splitlines() if '"level":"error"' in line]
+        assert errors == [], errors

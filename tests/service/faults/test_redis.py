@@ -20,7 +20,7 @@ def cache():
 
 @pytest.fixture(scope="module")
 def nodes(postgres, cache):
-    settings = Store.on_postgres(postgres, cache).settings
+    settings = Store.on_postgres(postgres, cache).settings | {"database_timeout": 60}
     with ExitStack() as running:
         nodes = [Node(**settings, rate_limits="off").start(wait=False) for _ in "12"]
         yield [running.enter_context(node) for node in nodes]

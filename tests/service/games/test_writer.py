@@ -86,7 +86,8 @@ def test_a_warm_move_is_one_round_trip_and_no_replay(postgres, redis, start_node
 
     of_the_driver = re.compile(rb"typeinfo_tree|set_config\(")  # once on each new connection
     with Relay(postgres.port) as relay, Relay(postgres.port) as idle_relay:
-        # A chore is whatever a node sends that gets no requests.
+        # A chore is whatever a node sends that gets no requests. The playing node's own start is
+        # no guide: a chore that waits for a new connection can come after any number of others.
         idle = start_local(**through(idle_relay))
         node = start_node(**through(relay), database_timeout=60)
         table = node.api.table(rules={"deal_limit": 2, "target": 1000})
