@@ -7,6 +7,8 @@ from bench.load.drive import drive
 from bench.load.stored import check_stored
 from bench.load.table import Table
 
+pytestmark = pytest.mark.served
+
 
 @pytest.fixture
 def ledgers(node):

@@ -129,6 +129,7 @@ def test_unknown_routes_and_methods_get_problem_documents(api):
         ({"rate_limits": "sometimes"}, "MANILLE_RATE_LIMITS"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_start_is_one_line_with_no_password(settings, named):
     settings = {name: value.format(port=free_port()) for name, value in settings.items()}
     result = run_manille("serve", "--port", free_port(), **settings)
@@ -138,6 +139,7 @@ def test_a_bad_start_is_one_line_with_no_password(settings, named):
     assert "hunter2" not in line
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_one_line():
     with Node() as node:
         result = run_manille("serve", "--port", node.port)

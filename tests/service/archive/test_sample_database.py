@@ -83,6 +83,7 @@ main(sys.argv[1:])
 """
 
 
+@pytest.mark.slow
 def test_hashes_hold_after_a_rule_option_has_been_added_to_the_code(sample):
     def later(store, *arguments, input=b""):
         command = [sys.executable, "-P", "-c", LATER_VERSION, *arguments]

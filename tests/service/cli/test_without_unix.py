@@ -40,6 +40,7 @@ main()
         ("--help", RECORD, "verify"),
     ],
 )
+@pytest.mark.slow
 def test_a_command_on_a_file_needs_nothing_of_unix(command, sample, expected, tmp_path):
     file = shutil.copy(sample, tmp_path / "partij één")
     python = [sys.executable, "-X", "warn_default_encoding", "-c", WITHOUT_UNIX]
