@@ -30,6 +30,12 @@ def workers_of(node):
     return found
 
 
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def serves(worker, node):
     """Whether it takes any of a few new connections."""
     with ExitStack() as connections:
@@ -97,9 +103,11 @@ def test_workers_share_a_game_replace_a_dead_one_and_drain(store, start_node):
     family = node.family()
     with table.stream() as frames:
         until_view(frames, version)
-        assert node.stop(timeout=45) == 0
+        os.kill(node.pid, signal.SIGTERM)
+        # Before `stop`, which kills what is left. Python's resource tracker ends after its parent.
+        wait_until(lambda: not any(map(alive, family)), "every process to end", timeout=45)
+        assert node.stop() == 0
         assert list(frames) == []
-    assert not any(process.is_running() and process.status() != "zombie" for process in family)
 
 
 def test_workers_leave_when_their_supervisor_is_killed(start_node):
