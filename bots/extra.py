@@ -3,10 +3,12 @@
 from importlib.util import find_spec
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 
-INSTALL_HINT = (
+INSTALL_HINT = say(
+    "solver.not_installed",
     "The expert player and analysis need the solver, which is not installed: "
-    'run pip install ".[solver]" in a clone of Manille'
+    'run pip install ".[solver]" in a clone of Manille',
 )
 
 

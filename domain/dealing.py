@@ -6,6 +6,7 @@ from manille.domain.events import Dealt, Hands, SealedDeal
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.seats import LEFT, SEATS
+from manille.domain.sentences import say
 from manille.domain.shuffle import deal_out, deal_salt, shuffled
 from manille.domain.tricks import TRICKS_IN_A_DEAL
 
@@ -31,10 +32,27 @@ def check_hands(hands: Hands, name: str) -> None:
         hand = hands.get(seat, ())
         if len(hand) != TRICKS_IN_A_DEAL:
             raise Refusal(
-                "invalid_request", f"{name}: {seat} needs {TRICKS_IN_A_DEAL} cards, not {len(hand)}"
+                "invalid_request",
+                say(
+                    "deals.hand_size",
+                    "{field}: {seat} needs {size} cards, not {given}",
+                    field=name,
+                    seat=seat,
+                    size=TRICKS_IN_A_DEAL,
+                    given=len(hand),
+                ),
             )
         for card in hand:
+            if card not in DECK:
+                raise Refusal(
+                    "invalid_request",
+                    say("deals.no_card", "{field}: {text} is not a card", field=name, text=card),
+                )
             if card not in unseen:
-                fault = "is dealt twice" if card in DECK else "is not a card"
-                raise Refusal("invalid_request", f"{name}: {card} {fault}")
+                raise Refusal(
+                    "invalid_request",
+                    say(
+                        "deals.card_twice", "{field}: {card} is dealt twice", field=name, card=card
+                    ),
+                )
             unseen.remove(card)

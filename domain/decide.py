@@ -20,15 +20,20 @@ from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.scoring import award, factors, multiplier
 from manille.domain.seats import OTHER_TEAM, SEATS, TEAM, ByTeam, Seat
+from manille.domain.sentences import say
 from manille.domain.table import check_in_play
 from manille.domain.tricks import Play, holder
 
 _EXPECTED = {
-    Calling: "Look at your cards first, or name trump as a blind call",
-    ChoosingTrump: "You have seen your cards: name trump, and not as a blind call",
-    Tapping: "Now you must tap or pass",
-    DoubleTapping: "Now you must double-tap or pass",
-    Playing: "Now you must play a card",
+    Calling: say(
+        "turn.look_or_call_blind", "Look at your cards first, or name trump as a blind call"
+    ),
+    ChoosingTrump: say(
+        "turn.name_trump", "You have seen your cards: name trump, and not as a blind call"
+    ),
+    Tapping: say("turn.tap_or_pass", "Now you must tap or pass"),
+    DoubleTapping: say("turn.double_tap_or_pass", "Now you must double-tap or pass"),
+    Playing: say("turn.play_a_card", "Now you must play a card"),
 }
 _PLAY = {card: PlayCard(card) for card in DECK}
 
@@ -41,7 +46,10 @@ def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> lis
     assert game.deal
     phase = game.deal.phase
     if seat != phase.turn:
-        raise Refusal("not_your_turn", f"It is {phase.turn}'s turn, not yours")
+        raise Refusal(
+            "not_your_turn",
+            say("turn.not_yours", "It is {seat}'s turn, not yours", seat=phase.turn),
+        )
     if isinstance(phase, Playing) and isinstance(action, PlayCard):
         return _play(game, game.deal, phase, action.card, auto)  # most moves, and `match` is slow
     match phase, action:
@@ -49,7 +57,10 @@ def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> lis
             return [Looked(seat, auto)]
         case (Calling(), ChooseTrump(trump, True)) | (ChoosingTrump(), ChooseTrump(trump, False)):
             if trump not in _trumps(game.rules):
-                raise Refusal("trump_not_allowed", "This table does not play no-trump: name a suit")
+                raise Refusal(
+                    "trump_not_allowed",
+                    say("trump.needs_suit", "This table does not play no-trump: name a suit"),
+                )
             return [TrumpChosen(seat, trump, isinstance(phase, Calling), auto)]
         case Tapping() | DoubleTapping(), Tap():
             return [Tapped(seat, isinstance(phase, DoubleTapping), auto)]

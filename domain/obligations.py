@@ -1,19 +1,34 @@
 """Which cards may be played: each obligation narrows the hand in turn."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from manille.domain.cards import TRUMP_SUIT, Card, Cards, Trump
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, TEAM
+from manille.domain.sentences import Sentence, say
 from manille.domain.tricks import Trick, beats, holder
 
-_DUTY = {
-    "must_follow_suit": "You must follow suit",
-    "must_beat": "You must beat the card that holds the trick",
-    "must_cut": "You must cut with a trump",
-    "must_overcut": "You must overcut with a higher trump",
-    "must_not_undercut": "You may not undercut with a lower trump",
+_DUTY: dict[str, Callable[[Cards], Sentence]] = {
+    "must_follow_suit": lambda cards: say(
+        "card.must_follow_suit", "You must follow suit: play {cards}", cards=cards
+    ),
+    "must_beat": lambda cards: say(
+        "card.must_beat", "You must beat the card that holds the trick: play {cards}", cards=cards
+    ),
+    "must_cut": lambda cards: say(
+        "card.must_cut", "You must cut with a trump: play {cards}", cards=cards
+    ),
+    "must_overcut": lambda cards: say(
+        "card.must_overcut", "You must overcut with a higher trump: play {cards}", cards=cards
+    ),
+    "must_not_undercut": lambda cards: say(
+        "card.must_not_undercut",
+        "You may not undercut with a lower trump: play {cards}",
+        cards=cards,
+    ),
 }
 
 
@@ -96,10 +111,10 @@ def playable(hand: Cards, trick: Trick, trump: Trump, rules: Rules) -> Cards:
 def check_card(card: Card, hand: Cards, trick: Trick, trump: Trump, rules: Rules) -> None:
     """Refuse `card` with the first obligation that drops it."""
     if card not in hand:
-        raise Refusal("card_not_in_hand", f"You do not hold {card}")
+        raise Refusal(
+            "card_not_in_hand", say("card.not_in_hand", "You do not hold {card}", card=card)
+        )
     steps = _steps(hand, trick, trump, rules)
     for code, kept in steps:
         if card not in kept:
-            *others, last = steps[-1][1]
-            choice = f"{', '.join(others)} or {last}" if others else last
-            raise Refusal(code, f"{_DUTY[code]}: play {choice}")
+            raise Refusal(code, _DUTY[code](tuple(steps[-1][1])))

@@ -21,6 +21,7 @@ from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.rules import RULES_VERSION, Rules
 from manille.domain.seats import SEATS, BotLevel, Seat
+from manille.domain.sentences import say
 
 
 def create_game(
@@ -43,7 +44,10 @@ def create_game(
     for place, hands in enumerate(deals):
         check_hands(hands, f"deals[{place}]")
     if deals and visibility == "public":
-        raise Refusal("invalid_request", "A game with prepared deals cannot have public visibility")
+        raise Refusal(
+            "invalid_request",
+            say("deals.not_public", "A game with prepared deals cannot have public visibility"),
+        )
     prepared = tuple({seat: tuple(hands[seat]) for seat in SEATS} for hands in deals)
     sealed = SealedGame(salt, secret, prepared)
     return GameCreated(
@@ -75,16 +79,24 @@ def take_seat(
     """Sit a player or a bot down. The last free seat starts the game."""
     check_not_over(game)
     if bot and (player or cut):
-        raise Refusal("invalid_request", "A bot sits alone and does not cut")
+        raise Refusal("invalid_request", say("seat.bot_alone", "A bot sits alone and does not cut"))
     if own := game.seat_of(player):
-        raise Refusal("already_seated", f"You already sit {own} at this table")
+        raise Refusal(
+            "already_seated",
+            say("seat.already_yours", "You already sit {seat} at this table", seat=own),
+        )
     if seat in game.seats:
-        raise Refusal("seat_taken", f"The {seat} seat is taken")
+        raise Refusal("seat_taken", say("seat.taken", "The {seat} seat is taken", seat=seat))
     reserved = game.created.reserved or {}
     if player and reserved.get(seat, player) != player:
-        raise Refusal("seat_taken", f"The {seat} seat is kept for another player")
+        raise Refusal(
+            "seat_taken", say("seat.kept", "The {seat} seat is kept for another player", seat=seat)
+        )
     if player in reserved.values() and seat not in reserved:
-        raise Refusal("seat_taken", f"The {seat} seat is not the one kept for you")
+        raise Refusal(
+            "seat_taken",
+            say("seat.not_kept_for_you", "The {seat} seat is not the one kept for you", seat=seat),
+        )
     taken = SeatTaken(seat, player, bot, cut)
     game = evolve(game, taken)
     return [taken, next_deal(game)] if len(game.seats) == len(SEATS) else [taken]
@@ -93,7 +105,7 @@ def take_seat(
 def leave_seat(game: Game, seat: Seat) -> list[Event]:
     _check_not_started(game)
     if seat not in game.seats:
-        raise Refusal("not_seated", f"Nobody sits {seat}")
+        raise Refusal("not_seated", say("seat.empty", "Nobody sits {seat}", seat=seat))
     return [SeatLeft(seat)]
 
 
@@ -101,7 +113,7 @@ def hand_over(game: Game, seat: Seat, bot: BotLevel) -> list[Event]:
     """Give a bot the seat of a player who will not return."""
     check_in_play(game)
     if game.seats[seat].player is None:
-        raise Refusal("not_seated", f"No player sits {seat}")
+        raise Refusal("not_seated", say("seat.no_player", "No player sits {seat}", seat=seat))
     return [BotTookOver(seat, bot)]
 
 
@@ -117,16 +129,20 @@ def abandon(game: Game) -> list[Event]:
 
 def check_not_over(game: Game) -> None:
     if game.ended:
-        raise Refusal("game_over", "This game is over")
+        raise Refusal("game_over", say("game.over", "This game is over"))
 
 
 def check_in_play(game: Game) -> None:
     check_not_over(game)
     if not game.deals_dealt:
-        raise Refusal("game_not_started", "The game starts when every seat is taken")
+        raise Refusal(
+            "game_not_started", say("game.not_started", "The game starts when every seat is taken")
+        )
 
 
 def _check_not_started(game: Game) -> None:
     check_not_over(game)
     if game.deals_dealt:
-        raise Refusal("wrong_phase", "The cards are dealt: play on, or concede")
+        raise Refusal(
+            "wrong_phase", say("game.started", "The cards are dealt: play on, or concede")
+        )

@@ -9,6 +9,7 @@ from litestar.connection import ASGIConnection
 from litestar.types import ASGIApp, Receive, Send
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.service.accounts.host_users import HostUsers
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import SPECTATOR, Caller, unauthenticated
@@ -50,7 +51,13 @@ class Authenticator:
         if b"authorization" in headers:
             raise unauthenticated()
         if acting_for is not None:
-            raise Refusal("unauthenticated", "Manille-Player needs the app's API key as the bearer")
+            raise Refusal(
+                "unauthenticated",
+                say(
+                    "caller.acting_without_key",
+                    "Manille-Player needs the app's API key as the bearer",
+                ),
+            )
         return SPECTATOR
 
 

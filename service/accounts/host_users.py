@@ -9,6 +9,7 @@ import msgspec
 from litestar.connection import ASGIConnection
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.stores import apps, players
@@ -85,7 +86,12 @@ class HostUsers:
         try:
             msgspec.convert({"name": user.name, "external_id": user.id}, SignUp)
         except msgspec.ValidationError as error:
-            raise Refusal("forbidden", f"This user cannot be a player: {error}") from None
+            raise Refusal(
+                "forbidden",
+                say(
+                    "caller.unfit_user", "This user cannot be a player: {reason}", reason=str(error)
+                ),
+            ) from None
         async with self._database.transaction() as tx:
             now = self._clock()
             app = await apps.ensure_app(tx, self._sign_in.app_name, new_id(self._random), now)

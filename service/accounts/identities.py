@@ -10,6 +10,7 @@ from hashlib import sha256
 from time import monotonic
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.stores import apps, players
@@ -52,10 +53,18 @@ class Identities:
         if acting_for is None or acting_for == caller.player:
             return caller
         if not caller.by_key:
-            raise Refusal("forbidden", "Only an app's API key can act for another player")
+            raise Refusal(
+                "forbidden",
+                say("caller.acting_needs_key", "Only an app's API key can act for another player"),
+            )
         player = (await self.players([acting_for])).get(acting_for) if is_id(acting_for) else None
         if player is None or player.app != caller.app or player.name is None:
-            raise Refusal("forbidden", "Manille-Player must be one of this app's own players")
+            raise Refusal(
+                "forbidden",
+                say(
+                    "caller.foreign_player", "Manille-Player must be one of this app's own players"
+                ),
+            )
         return Caller(player.id, caller.app, caller.credential, by_key=True)
 
     async def players(self, ids: list[str]) -> dict[str, StoredPlayer]:

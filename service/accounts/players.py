@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple, Self
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.domain.times import format_time
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
@@ -36,7 +37,7 @@ _NAMED_AS_ASKED, _KEPT_NAME = 0, 1  # a sign-up has no game, so its stored versi
 
 
 def _no_such_player() -> Refusal:
-    return Refusal("not_found", "There is no such player")
+    return Refusal("not_found", say("player.not_found", "There is no such player"))
 
 
 class _SignedUp(NamedTuple):
@@ -78,9 +79,20 @@ class Players:
         app = caller.app if caller.by_key else None
         if not app:
             if not self.open_signup:
-                raise Refusal("forbidden", "Sign-up is closed: players are made by their app")
+                raise Refusal(
+                    "forbidden",
+                    say(
+                        "player.sign_up_closed", "Sign-up is closed: players are made by their app"
+                    ),
+                )
             if request.external_id is not None:
-                raise Refusal("forbidden", "Only an app can give a player an external_id")
+                raise Refusal(
+                    "forbidden",
+                    say(
+                        "player.external_id_needs_app",
+                        "Only an app can give a player an external_id",
+                    ),
+                )
             self.limits.spend_signup(address)
 
         async def work(tx: Transaction) -> Outcome:
@@ -113,7 +125,9 @@ class Players:
         if player_id == "me" and caller.player:
             player_id = caller.player
         if caller.player and player_id != caller.player:
-            raise Refusal("forbidden", "Only that player or their app may do this")
+            raise Refusal(
+                "forbidden", say("player.not_yours", "Only that player or their app may do this")
+            )
         player = (await self.identities.players([player_id])).get(player_id)
         if player is None or player.app != caller.app or (player.name is None and not erased):
             raise _no_such_player()
@@ -176,7 +190,7 @@ class Players:
         player = await self.find(caller, player_id)
         async with self.database.transaction() as tx:
             if not await players.delete_tokens(tx, player.id, [token_id]):
-                raise Refusal("not_found", "This player has no such token")
+                raise Refusal("not_found", say("token.not_found", "This player has no such token"))
         await outlast_leases()
 
     async def _give_up_seats(self, player_id: str) -> None:

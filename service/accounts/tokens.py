@@ -5,6 +5,7 @@ from base64 import urlsafe_b64encode
 from random import Random
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Sql, Transaction
 from manille.infra.stores import players
 from manille.service.accounts.identities import TOKEN_PREFIX, hash_of
@@ -50,7 +51,11 @@ async def reveal(sql: Sql, seed: bytes, token_id: str) -> str:
     if not await players.find_token(sql, hash_of(token.encode())):
         raise Refusal(
             "forbidden",
-            "This request already succeeded, but its token cannot be shown again: it is revoked, "
-            "or the Idempotency-Key could be guessed. Ask anew, with a random UUID as the key",
+            say(
+                "token.not_shown_again",
+                "This request already succeeded, but its token cannot be shown again: "
+                "it is revoked, or the Idempotency-Key could be guessed. "
+                "Ask anew, with a random UUID as the key",
+            ),
         )
     return token

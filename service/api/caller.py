@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 
 
 class Caller(Struct, frozen=True, gc=False):
@@ -23,4 +24,7 @@ SPECTATOR = Caller()
 
 
 def unauthenticated() -> Refusal:
-    return Refusal("unauthenticated", "The token or API key is not valid, or has been revoked")
+    return Refusal(
+        "unauthenticated",
+        say("caller.bad_token", "The token or API key is not valid, or has been revoked"),
+    )

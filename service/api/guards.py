@@ -6,6 +6,7 @@ from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.service.api.caller import SPECTATOR, Caller
 from manille.service.api.context import context_of
 
@@ -22,17 +23,26 @@ async def is_known(connection: Connection, _: BaseRouteHandler) -> None:
 async def is_player(connection: Connection, _: BaseRouteHandler) -> None:
     """A player's token, or an API key with Manille-Player."""
     if not _known_caller(connection).player:
-        raise Refusal("forbidden", "An app must name its player in the Manille-Player header")
+        raise Refusal(
+            "forbidden",
+            say("caller.needs_player", "An app must name its player in the Manille-Player header"),
+        )
 
 
 async def is_app(connection: Connection, _: BaseRouteHandler) -> None:
     """An API key, without Manille-Player."""
     if not _known_caller(connection).is_app:
-        raise Refusal("forbidden", "This is for an app: send its API key, and no Manille-Player")
+        raise Refusal(
+            "forbidden",
+            say("caller.needs_app", "This is for an app: send its API key, and no Manille-Player"),
+        )
 
 
 def _known_caller(connection: Connection) -> Caller:
     caller = context_of(connection.scope).caller
     if caller is SPECTATOR:
-        raise Refusal("unauthenticated", "Send a token or an API key as Authorization: Bearer")
+        raise Refusal(
+            "unauthenticated",
+            say("caller.needs_token", "Send a token or an API key as Authorization: Bearer"),
+        )
     return caller

@@ -8,6 +8,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Database, Sql, Transaction
 from manille.infra.stores import idempotency
 from manille.service.api.caller import Caller
@@ -32,7 +33,14 @@ class Outcome(NamedTuple):
 
 def key_for_request(secret: bytes, caller: Caller, key: bytes, request: bytes) -> IdempotencyKey:
     if not 0 < len(key) <= MAX_KEY_LENGTH:
-        raise Refusal("invalid_request", f"Idempotency-Key has 1 to {MAX_KEY_LENGTH} characters")
+        raise Refusal(
+            "invalid_request",
+            say(
+                "idempotency.key_length",
+                "Idempotency-Key has 1 to {limit} characters",
+                limit=MAX_KEY_LENGTH,
+            ),
+        )
     scope = f"{caller.app} {caller.player}".encode()
     digest = blake2b(b"%b\n%b\n" % (scope, key), key=secret, digest_size=8)
     scoped = int.from_bytes(digest.digest(), signed=True)
@@ -50,7 +58,10 @@ async def first_outcome(sql: Sql, key: IdempotencyKey | None) -> Outcome | None:
         return None
     fingerprint, version, answer = row
     if fingerprint != key.fingerprint:
-        raise Refusal("idempotency_key_reused", "This Idempotency-Key was used for another request")
+        raise Refusal(
+            "idempotency_key_reused",
+            say("idempotency.key_reused", "This Idempotency-Key was used for another request"),
+        )
     return Outcome(answer or "", version)
 
 

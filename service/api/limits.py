@@ -10,6 +10,7 @@ from ipaddress import IPv6Address, ip_network
 from math import ceil
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import Sentence, say
 from manille.infra.redis.link import RedisLink
 from manille.service.api.caller import Caller
 from manille.service.runtime.clock import Clock, now_ms
@@ -26,9 +27,15 @@ LISTENERS_FOR_AN_ADDRESS = 200
 LISTENERS_FOR_AN_APP = 10_000
 WEBHOOKS_FOR_AN_APP = 10
 
+_REQUESTS = say("limit.requests", "requests")
+_APP_REQUESTS = say("limit.app_requests", "requests from this app")
+_ADDRESS_REQUESTS = say("limit.address_requests", "requests from this address")
+_SIGN_UPS = say("limit.sign_ups", "sign-ups from this address")
+_TYPED_GAMES = say("limit.typed_games", "typed-in games")
+
 
 class RateLimited(Refusal):
-    def __init__(self, detail: str, retry_after: int = WINDOW_SECONDS) -> None:
+    def __init__(self, detail: Sentence, retry_after: int = WINDOW_SECONDS) -> None:
         super().__init__("rate_limited", detail)
         self.retry_after = retry_after
 
@@ -59,28 +66,35 @@ class Limits:
         An app's backend speaks for many players from one address, so only the app's rate binds it.
         """
         if caller.by_key:
-            self._spend(f"app:{caller.app}", self._settings.app_rate, "requests from this app")
+            self._spend(f"app:{caller.app}", self._settings.app_rate, _APP_REQUESTS)
             return
         if caller.credential:
-            self._spend(f"token:{caller.credential}", self._settings.token_rate, "requests")
+            self._spend(f"token:{caller.credential}", self._settings.token_rate, _REQUESTS)
         self._spend(
             f"address:{network_of(address)}",
             self._settings.address_rate,
-            "requests from this address",
+            _ADDRESS_REQUESTS,
         )
 
     def spend_signup(self, address: str) -> None:
         name = f"signup:{network_of(address)}"
-        self._spend(name, self._settings.signup_rate, "sign-ups from this address")
+        self._spend(name, self._settings.signup_rate, _SIGN_UPS)
 
     def spend_typed_game(self, caller: Caller) -> None:
         """One request stores a whole game, so it has a rate of its own."""
-        self._spend(f"typed:{caller.player or caller.app}", TYPED_GAMES_RATE, "typed-in games")
+        self._spend(f"typed:{caller.player or caller.app}", TYPED_GAMES_RATE, _TYPED_GAMES)
 
-    def cap(self, count: int, most: int, things: str) -> None:
+    def cap(self, count: int, most: int, things: Sentence) -> None:
         """Refuse one more, where the caller already has `count`."""
         if self.on and count >= most:
-            raise RateLimited(f"You have reached the limit of {most} {things}: close one first")
+            raise RateLimited(
+                say(
+                    "limit.reached",
+                    "You have reached the limit of {limit} {things}: close one first",
+                    limit=most,
+                    things=things,
+                )
+            )
 
     async def share(self) -> None:
         if not self._redis or not self._unshared:
@@ -94,7 +108,7 @@ class Limits:
             for name, total in zip(amounts, totals, strict=True):
                 self._used[name] = max(self._used[name], total + self._unshared[name])
 
-    def _spend(self, name: str, rate: int, what: str) -> None:
+    def _spend(self, name: str, rate: int, what: Sentence) -> None:
         if not self.on:
             return
         window, into = divmod(self._clock() / 1000, WINDOW_SECONDS)
@@ -103,7 +117,14 @@ class Limits:
         if self._used[name] >= rate:
             wait = ceil(WINDOW_SECONDS - into)
             raise RateLimited(
-                f"Too many {what}: the limit is {rate} in {WINDOW_SECONDS} seconds", wait
+                say(
+                    "limit.too_many",
+                    "Too many {things}: the limit is {limit} in {seconds} seconds",
+                    things=what,
+                    limit=rate,
+                    seconds=WINDOW_SECONDS,
+                ),
+                wait,
             )
         self._used[name] += 1
         self._unshared[name] += 1

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 
 T = TypeVar("T")
 
@@ -31,7 +32,10 @@ def read_cursor(cursor: str | None, shape: Any, start: T) -> T:
     try:
         position: T = msgspec.msgpack.decode(urlsafe_b64decode(cursor + "=="), type=shape)
     except (ValueError, msgspec.DecodeError):
-        raise Refusal("invalid_request", "The cursor is not one that this list gave") from None
+        raise Refusal(
+            "invalid_request",
+            say("request.bad_cursor", "The cursor is not one that this list gave"),
+        ) from None
     return position
 
 

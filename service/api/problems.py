@@ -11,6 +11,7 @@ from litestar.types import ExceptionHandlersMap
 from msgspec import Meta, Struct
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Unavailable
 from manille.service.api.limits import RateLimited
 
@@ -42,10 +43,18 @@ _PHRASES = {413: "Request Entity Too Large", 422: "Unprocessable Entity"}
 _CODE_OF_STATUS = {401: "unauthenticated", 403: "forbidden", 413: "too_large", 429: "rate_limited"}
 
 DATABASE_AWAY = Refusal(
-    "unavailable", "The server cannot reach its database. Try again, with the same Idempotency-Key"
+    "unavailable",
+    say(
+        "server.no_database",
+        "The server cannot reach its database. Try again, with the same Idempotency-Key",
+    ),
 )
-OVERLOADED = Refusal("unavailable", "The server is too busy. Nothing was done: try again shortly")
-FAULT = Refusal("internal_error", "The server made a mistake, and has logged it")
+OVERLOADED = Refusal(
+    "unavailable", say("server.busy", "The server is too busy. Nothing was done: try again shortly")
+)
+FAULT = Refusal(
+    "internal_error", say("server.fault", "The server made a mistake, and has logged it")
+)
 
 
 class Problem(Struct):
@@ -91,7 +100,9 @@ def handle_exception(request: Request[Any, Any, Any], error: Exception) -> Respo
         return problem(_bad_parameter(request, error.extra))
     if isinstance(error, HTTPException) and error.status_code < 500:
         if error.status_code == 404:
-            refusal = Refusal("not_found", "There is no such route: see /docs")
+            refusal = Refusal(
+                "not_found", say("route.not_found", "There is no such route: see /docs")
+            )
         else:
             refusal = Refusal(
                 _CODE_OF_STATUS.get(error.status_code, "invalid_request"), error.detail

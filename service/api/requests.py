@@ -14,6 +14,7 @@ from litestar.exceptions import InternalServerException
 from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.service.api.caller import Caller
 from manille.service.api.context import RequestContext, context_of
 from manille.service.api.idempotency import IdempotencyKey, key_for_request
@@ -90,7 +91,14 @@ class ApiRequest(Request[Any, Any, Any]):
             raw = await self.body()
         except RequestEntityTooLarge:
             limit = (self.route_handler.resolve_request_max_body_size() or 0) // 1024
-            raise Refusal("too_large", f"A request body may have at most {limit} KB") from None
+            raise Refusal(
+                "too_large",
+                say(
+                    "request.body_too_large",
+                    "A request body may have at most {limit} KB",
+                    limit=limit,
+                ),
+            ) from None
         except InternalServerException:  # the client has left
             raise _missing_body() from None
         context.start_work()

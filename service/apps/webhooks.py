@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Database, Sql, Transaction
 from manille.infra.outbound.addresses import AddressGuard, RefusedAddress, host_of
 from manille.infra.stores import apps, webhooks
@@ -56,7 +57,7 @@ class Webhooks:
         async def work(tx: Transaction) -> Outcome:
             await apps.lock_app(tx, app)
             count = len(await webhooks.webhooks_of(tx, app))
-            self.limits.cap(count, WEBHOOKS_FOR_AN_APP, "webhooks")
+            self.limits.cap(count, WEBHOOKS_FOR_AN_APP, say("limit.webhooks", "webhooks"))
             await webhooks.insert_webhook(tx, new)
             return Outcome(f"{new.id} {new.created_at}")
 
@@ -90,7 +91,14 @@ class Webhooks:
             await _check_owner(tx, app, webhook_id)
             stored = await webhooks.send_again(tx, webhook_id, delivery_id, self.clock())
             if stored is None:
-                raise Refusal("not_found", f"No such delivery: they are kept for {KEPT_DAYS} days")
+                raise Refusal(
+                    "not_found",
+                    say(
+                        "delivery.not_found",
+                        "No such delivery: they are kept for {days} days",
+                        days=KEPT_DAYS,
+                    ),
+                )
             await webhooks.set_active(tx, webhook_id, True)
             return Outcome(msgspec.json.encode(shown_delivery(stored)).decode())
 
@@ -114,11 +122,15 @@ class Webhooks:
         except (RefusedAddress, TimeoutError):
             raise Refusal(
                 "invalid_request",
-                f"url: {RefusedAddress()}. The server's operator can allow others, "
-                "with MANILLE_WEBHOOK_ALLOWED_NETWORKS",
+                say(
+                    "webhook.refused_address",
+                    "{field}: the host does not resolve to public addresses alone. "
+                    "The server's operator can allow others, with MANILLE_WEBHOOK_ALLOWED_NETWORKS",
+                    field="url",
+                ),
             ) from None
 
 
 async def _check_owner(sql: Sql, app: str, webhook_id: str) -> None:
     if all(webhook.id != webhook_id for webhook in await webhooks.webhooks_of(sql, app)):
-        raise Refusal("not_found", "There is no such webhook")
+        raise Refusal("not_found", say("webhook.not_found", "There is no such webhook"))

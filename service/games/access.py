@@ -5,11 +5,12 @@ from collections.abc import Container
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
+from manille.domain.sentences import say
 from manille.service.api.caller import Caller
 
 
 def no_such_game() -> Refusal:
-    return Refusal("not_found", "There is no such game")
+    return Refusal("not_found", say("game.not_found", "There is no such game"))
 
 
 def is_host(game: Game, caller: Caller) -> bool:
@@ -30,11 +31,13 @@ def check_visible(game: Game, caller: Caller) -> None:
 def check_version(game: Game, expected: Container[int] | None) -> None:
     """`expected` holds the versions that If-Match allows, if it was sent."""
     if expected is not None and game.version not in expected:
-        raise Refusal("stale_version", "The game has moved on since you last saw it")
+        raise Refusal(
+            "stale_version", say("game.moved_on", "The game has moved on since you last saw it")
+        )
 
 
 def own_seat(game: Game, caller: Caller) -> Seat:
     check_visible(game, caller)
     if seat := game.seat_of(caller.player):
         return seat
-    raise Refusal("not_seated", "You have no seat in this game")
+    raise Refusal("not_seated", say("seat.none", "You have no seat in this game"))

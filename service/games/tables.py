@@ -17,6 +17,7 @@ from manille.domain.notation import read_notation
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, BotLevel, Seat
+from manille.domain.sentences import say
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
 from manille.infra.stores.events import key_of, read_versions
@@ -78,7 +79,12 @@ class Tables:
         for place, player in enumerate(request.invited):
             if player not in known or known[player].app not in (None, caller.app):
                 raise Refusal(
-                    "invalid_request", f"invited[{place}] is no player whom you can invite"
+                    "invalid_request",
+                    say(
+                        "table.cannot_invite",
+                        "invited[{place}] is no player whom you can invite",
+                        place=place,
+                    ),
                 )
         return await self._open(caller, new_id(self.random), [created], key)
 
@@ -87,9 +93,15 @@ class Tables:
         game = (await self.states.current(game_id)).game
         own = own_seat(game, caller)
         if not game.ended:
-            raise Refusal("wrong_phase", "A rematch has to wait until this game is over")
+            raise Refusal(
+                "wrong_phase",
+                say("rematch.too_early", "A rematch has to wait until this game is over"),
+            )
         if not game.deals_dealt:
-            raise Refusal("game_not_started", "This game never started, so it has no rematch")
+            raise Refusal(
+                "game_not_started",
+                say("rematch.never_started", "This game never started, so it has no rematch"),
+            )
         old = game.created
         seated = {seat: who.player for seat, who in game.seats.items() if who.player}
         known = await self.identities.players(list(seated.values()))
@@ -165,7 +177,14 @@ class Tables:
                 return Outcome(game_id, version)
             if not written.snapshot.game.ended:
                 most = OPEN_TABLES_FOR_A_PLAYER if caller.player else OPEN_TABLES_FOR_AN_APP
-                self.limits.cap(opened, most, "tables that wait for players or have only bots")
+                self.limits.cap(
+                    opened,
+                    most,
+                    say(
+                        "limit.open_tables",
+                        "tables that wait for players or have only bots",
+                    ),
+                )
             return Outcome(game_id, written.snapshot.version)
 
         outcome = await run_once(self.database, key, self.clock(), work)
@@ -189,9 +208,17 @@ class Tables:
         def authorise(game: Game) -> None:
             check_visible(game, caller)
             if request.bot and not is_host(game, caller):
-                raise Refusal("forbidden", "Only the game's creator can seat a bot")
+                raise Refusal(
+                    "forbidden",
+                    say("table.only_creator_seats_bot", "Only the game's creator can seat a bot"),
+                )
             if not request.bot and not caller.player:
-                raise Refusal("forbidden", "An app cannot sit: name a player in Manille-Player")
+                raise Refusal(
+                    "forbidden",
+                    say(
+                        "seat.app_cannot_sit", "An app cannot sit: name a player in Manille-Player"
+                    ),
+                )
 
         def judge(game: Game) -> list[Event]:
             check_version(game, expected)
@@ -211,13 +238,24 @@ class Tables:
             occupant = game.seats.get(seat)
             if occupant and occupant.bot:
                 if not is_host(game, caller):
-                    raise Refusal("forbidden", "Only the game's creator can send a bot away")
+                    raise Refusal(
+                        "forbidden",
+                        say(
+                            "table.only_creator_removes_bot",
+                            "Only the game's creator can send a bot away",
+                        ),
+                    )
             elif own_seat(game, caller) != seat:
-                raise Refusal("forbidden", "You can leave only your own seat")
+                raise Refusal(
+                    "forbidden", say("seat.not_yours", "You can leave only your own seat")
+                )
             check_version(game, expected)
             events = table.leave_seat(game, seat)
             if is_matched(game):
-                raise Refusal("forbidden", "A matched table starts by itself: concede once it has")
+                raise Refusal(
+                    "forbidden",
+                    say("table.matched", "A matched table starts by itself: concede once it has"),
+                )
             return events
 
         return await self.writer.change(game_id, judge, partial(check_visible, caller=caller))
@@ -232,7 +270,10 @@ class Tables:
         def authorise(game: Game) -> None:
             check_visible(game, caller)
             if not is_host(game, caller):
-                raise Refusal("forbidden", "Only the game's creator can cancel it")
+                raise Refusal(
+                    "forbidden",
+                    say("table.only_creator_cancels", "Only the game's creator can cancel it"),
+                )
 
         def judge(game: Game) -> list[Event]:
             check_version(game, expected)

@@ -13,6 +13,7 @@ from manille.domain.record import record_json
 from manille.domain.refusal import Refusal
 from manille.domain.review import OpenDeal, open_deal
 from manille.domain.scoresheet import ScoreSheet, score_sheet, score_sheet_csv
+from manille.domain.sentences import Sentence, say
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.redis.link import RedisLink
@@ -25,15 +26,27 @@ from manille.service.runtime.solver_pool import SolverPool
 _ANALYSIS_SECONDS = 3600
 
 
-def _check_ended(snapshot: Snapshot, what: str) -> None:
+def _check_ended(snapshot: Snapshot, what: Sentence) -> None:
     if not snapshot.game.ended:
         raise Refusal(
-            "not_revealed", f"The {what} shows every hand, so it waits for the game's end"
+            "not_revealed",
+            say(
+                "game.not_ended",
+                "The {what} shows every hand, so it waits for the game's end",
+                what=what,
+            ),
         )
 
 
 def _not_scored(deal: int) -> Refusal:
-    return Refusal("not_revealed", f"Deal {deal} has not been scored, so its hands stay hidden")
+    return Refusal(
+        "not_revealed",
+        say(
+            "deal.not_scored",
+            "Deal {deal} has not been scored, so its hands stay hidden",
+            deal=deal,
+        ),
+    )
 
 
 @dataclass
@@ -68,13 +81,13 @@ class Past:
 
     async def record(self, caller: Caller, game_id: str) -> bytes:
         snapshot = await self.viewer.visible(game_id, caller)
-        _check_ended(snapshot, "record")
+        _check_ended(snapshot, say("game.record", "record"))
         entries = await read_entries(self.database, snapshot.id)
         return record_json(snapshot.id, entries, await read_signature(self.database, snapshot.id))
 
     async def notation(self, caller: Caller, game_id: str) -> str:
         snapshot = await self.viewer.visible(game_id, caller)
-        _check_ended(snapshot, "notation")
+        _check_ended(snapshot, say("game.notation", "notation"))
         events, names = await self._events(snapshot), await self.viewer.names(snapshot)
         return write_notation(events, names, game_id=snapshot.id, at=snapshot.created_at)
 

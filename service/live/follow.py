@@ -10,6 +10,7 @@ import msgspec
 
 from manille.domain.chain import Entry, Stream
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores.events import LAST_VERSION, read_entries
 from manille.service.accounts.identities import Identities
@@ -36,7 +37,10 @@ def resume_from(last_event_id: bytes | None, otherwise: int) -> Position:
     if not last_event_id:
         return Position(otherwise)
     if not last_event_id.isdigit() or len(last_event_id) > 10 or int(last_event_id) > LAST_VERSION:
-        raise Refusal("invalid_request", "Last-Event-ID must be a version of the game")
+        raise Refusal(
+            "invalid_request",
+            say("watch.bad_last_event_id", "Last-Event-ID must be a version of the game"),
+        )
     version = int(last_event_id)
     return Position(version, has_last_view=last_event_id == _last_id(version))
 

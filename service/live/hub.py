@@ -14,6 +14,7 @@ from typing import NamedTuple
 from manille.domain.chain import Entry, Stream
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
+from manille.domain.sentences import say
 from manille.infra.db.database import Database
 from manille.infra.redis.link import RedisLink
 from manille.infra.redis.wakeups import Wakeups
@@ -217,14 +218,19 @@ class Hub:
 
     def _make_room(self, caller: Caller, address: str) -> str:
         if self._room <= 0:
-            raise Refusal("unavailable", "This server has no room for another listener")
+            raise Refusal(
+                "unavailable",
+                say("server.no_room_to_listen", "This server has no room for another listener"),
+            )
         if caller.by_key:
             holder, most = caller.app or "", limits.LISTENERS_FOR_AN_APP
         elif caller.player:
             holder, most = caller.player, limits.LISTENERS_FOR_A_PLAYER
         else:
             holder, most = limits.network_of(address), limits.LISTENERS_FOR_AN_ADDRESS
-        self._caps.cap(self._held[holder], most, "open streams and long polls")
+        self._caps.cap(
+            self._held[holder], most, say("limit.listeners", "open streams and long polls")
+        )
         return holder
 
     def _count(self, holder: str, change: int) -> None:

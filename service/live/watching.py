@@ -8,6 +8,7 @@ from litestar.types import Receive
 
 from manille.domain.chain import Stream
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.domain.view import View
 from manille.service.api.context import RequestContext
 from manille.service.api.requests import ApiRequest
@@ -35,13 +36,22 @@ class Watching:
     ) -> View:
         """As it is now, as it was `at` a version, or once its version is past `after`."""
         if at is not None and after is not None:
-            raise Refusal("invalid_request", "Give `at` or `after`, not both")
+            raise Refusal(
+                "invalid_request", say("watch.at_and_after", "Give `at` or `after`, not both")
+            )
         if wait is not None and after is None:
-            raise Refusal("invalid_request", "`wait` needs `after`")
+            raise Refusal("invalid_request", say("watch.wait_needs_after", "`wait` needs `after`"))
         stream = await self.viewer.visible(game_id, request.caller)
         wait = DEFAULT_WAIT_SECONDS if wait is None else wait
         if at is not None and at > stream.version:
-            raise Refusal("invalid_request", f"`at` is past the game's version, {stream.version}")
+            raise Refusal(
+                "invalid_request",
+                say(
+                    "watch.at_too_high",
+                    "`at` is past the game's version, {version}",
+                    version=stream.version,
+                ),
+            )
         if at is not None and at < stream.version:
             stream = await self.states.at(game_id, at)
         elif after is not None and stream.version <= after and wait:

@@ -11,6 +11,7 @@ from manille.domain.events import SeatTaken
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.seats import SEATS
+from manille.domain.sentences import say
 from manille.domain.times import format_time
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import players, tickets
@@ -55,7 +56,10 @@ class Matchmaker:
         if request.partner is not None:
             partner = (await self.identities.players([request.partner])).get(request.partner)
             if not partner or not partner.name or partner.id == player or partner.app != app:
-                raise Refusal("invalid_request", "partner must be another player, of the same app")
+                raise Refusal(
+                    "invalid_request",
+                    say("match.bad_partner", "partner must be another player, of the same app"),
+                )
         now = self.clock()
         pool = canonical(_Pool(app, resolve(request.rules), request.turn_seconds)).decode()
         new = StoredTicket(
@@ -69,7 +73,10 @@ class Matchmaker:
             if ticket is None:
                 await tickets.replace_ticket(tx, ticket := new)
             elif (ticket.pool, ticket.partner) != (pool, request.partner):
-                raise Refusal("already_queued", "You are already in the queue for another table")
+                raise Refusal(
+                    "already_queued",
+                    say("match.already_queued", "You are already in the queue for another table"),
+                )
             else:
                 await tickets.set_bots_at(tx, ticket.id, _bots_at(request, ticket.created_at))
             return Outcome(msgspec.json.encode(_shown(ticket)).decode())
@@ -80,14 +87,20 @@ class Matchmaker:
     async def ticket(self, player: str) -> Ticket:
         ticket = await tickets.ticket_of(self.database, player)
         if ticket is None or (ticket.game_id is None and _expired(ticket, self.clock())):
-            raise Refusal("not_found", "You have no ticket: it was withdrawn, or has expired")
+            raise Refusal(
+                "not_found",
+                say("match.no_ticket", "You have no ticket: it was withdrawn, or has expired"),
+            )
         return _shown(ticket)
 
     async def withdraw(self, player: str) -> None:
         async with self.database.transaction() as tx:
             ticket = await _standing_ticket(tx, player, self.clock())
             if ticket and ticket.game_id:
-                raise Refusal("already_seated", "You have been matched: your table is waiting")
+                raise Refusal(
+                    "already_seated",
+                    say("match.matched", "You have been matched: your table is waiting"),
+                )
             await tickets.delete_ticket(tx, player)
 
     async def match(self) -> None:

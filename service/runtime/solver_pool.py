@@ -24,6 +24,7 @@ from manille.bots.worker import (
     framed,
 )
 from manille.domain import Action, Event, Refusal, Rules, View
+from manille.domain.sentences import say
 from manille.service.runtime.metrics import FALLBACKS
 
 MOVES_WAITING, ANALYSES_WAITING = 64, 16  # at most, for each process
@@ -94,7 +95,10 @@ class SolverPool:
         self.warm()
         answer = await self._ask(self._analyses, ANALYSES_WAITING, AnalysisWanted(rules, events))
         if not isinstance(answer, Analysis):
-            raise Refusal("unavailable", "The solver cannot take this analysis now: try again soon")
+            raise Refusal(
+                "unavailable",
+                say("solver.busy", "The solver cannot take this analysis now: try again soon"),
+            )
         return answer
 
     async def close(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
 from manille.service.api.problems import PROBLEM_JSON, STATUS, problem_body
 from manille.service.server.framing import Framing
 
@@ -38,7 +39,11 @@ class Protocol(Framing):
             self.head_bytes += min(len(data), room)
         super().data_received(data[:room])
         if self.head_bytes == MAX_HEAD_BYTES:
-            limit = f"A request's line and headers may have at most {MAX_HEAD_BYTES // 1024} KB"
+            limit = say(
+                "request.head_too_large",
+                "A request's line and headers may have at most {limit} KB",
+                limit=MAX_HEAD_BYTES // 1024,
+            )
             self._refuse(Refusal("too_large", limit))
         elif len(data) > room and not self.transport.is_closing():
             self.data_received(data[room:])
@@ -74,7 +79,9 @@ class Protocol(Framing):
         super().resume_writing()
 
     def send_400_response(self, msg: str) -> None:
-        self._refuse(Refusal("invalid_request", msg))
+        self._refuse(
+            Refusal("invalid_request", say("request.not_http", "Invalid HTTP request received."))
+        )
 
     def _check_time(self) -> None:
         """One timer for the connection's life: uvicorn would make one for each request."""
