@@ -10,6 +10,7 @@ COMMANDS = [
     "export",
     "import",
     "keys",
+    "migrate",
     "move",
     "notation",
     "rebuild",

@@ -1,0 +1,1 @@
+-- Older nodes wait for the write lock while this runs, and then play on.
