@@ -2,26 +2,29 @@
 
 import inspect
 import json
+import re
 from importlib.metadata import version
 from importlib.resources import files
 from types import NoneType
+from typing import Any
 
 import msgspec
 
 from manille.domain.times import format_time
-from manille.domain.view import View
 from manille.service.api.openapi import headers
 from manille.service.api.openapi.errors import Errors, table_of_codes
-from manille.service.api.openapi.examples import Example, as_json, examples_of, path_examples
+from manille.service.api.openapi.examples import as_json, examples_of, path_examples
 from manille.service.api.openapi.operations import OPERATIONS, Operation, Who
+from manille.service.api.openapi.parts import Example
 from manille.service.api.openapi.sample import START, played_game
-from manille.service.api.openapi.schemas import FIELDS, Json, Schemas, ref, unwrapped
+from manille.service.api.openapi.schemas import FIELDS, Json, Schemas, unwrapped
+from manille.service.api.openapi.streams import frames_of, stream_description, stream_schema
 from manille.service.api.openapi.webhooks import webhooks
 from manille.service.api.problems import phrase_of
 from manille.service.controllers import TAGS
 from manille.service.games.responses import etag_of
-from manille.service.history.schemas import Entry
 
+_FILE = {"type": "string", "format": "binary"}
 _SECURITY_SCHEMES = {
     "player_token": {
         "type": "http",
@@ -93,9 +96,13 @@ def build() -> Json:
     }
 
 
-def _takes_nothing(operation: Operation) -> bool:
+def _title(operation: Operation) -> str:
+    return operation.id.title().replace("_", "")
+
+
+def _takes_nothing(body: Any) -> bool:
     try:
-        msgspec.json.decode(b"{}", type=operation.body)
+        msgspec.json.decode(b"{}", type=body)
     except msgspec.ValidationError:
         return False
     return True
@@ -119,7 +126,7 @@ class _Writer:
             made["security"] = _SECURITY[operation.who]
         if parameters := self._parameters(operation) + headers.read_by(operation):
             made["parameters"] = parameters
-        if operation.body:
+        if operation.bodies:
             made["requestBody"] = self._request(operation, example)
         made["responses"] = self._answers(operation, example) | self.errors.of(operation)
         return made
@@ -145,24 +152,26 @@ class _Writer:
         return made | {"schema": schema}
 
     def _request(self, operation: Operation, example: Example) -> Json:
-        media: Json
-        if operation.body is bytes:
-            kind, told = "application/octet-stream", "The text file, as it was saved."
-            media = {"schema": {"type": "string", "format": "binary"}}
-        else:
-            kind, told = "application/json", "Unknown fields are refused."
-            media = {"schema": self.schemas.of(operation.body, "request")}
-        if example.requests:
-            media["examples"] = {
-                "_".join(summary.lower().replace(",", "").replace("é", "e").split()): {
+        content: Json = {}
+        for kind, body in operation.bodies.items():
+            is_file = body in (bytes, str)
+            schema = _FILE if is_file else self.schemas.of(body, "request", _title(operation))
+            examples = {
+                "_".join(re.findall(r"\w+", summary.lower().replace("é", "e"))): {
                     "summary": summary,
                     "value": as_json(value),
                 }
-                for summary, value in example.requests.items()
+                for summary, value in (example.requests or {}).items()
+                if isinstance(value, str) == is_file
             }
-        told += f" At most {operation.max_body // 1024} KB."
-        may_be_empty = kind == "application/json" and _takes_nothing(operation)
-        return {"required": not may_be_empty, "description": told, "content": {kind: media}}
+            content[kind] = {"schema": schema} | ({"examples": examples} if examples else {})
+        as_json_body = operation.bodies.get("application/json")
+        told = "Unknown fields are refused." if as_json_body else "The text file, as it was saved."
+        return {
+            "required": not (as_json_body and _takes_nothing(as_json_body)),
+            "description": f"{told} At most {operation.max_body // 1024} KB.",
+            "content": content,
+        }
 
     def _answers(self, operation: Operation, example: Example) -> Json:
         written = headers.written_by(operation)
@@ -170,43 +179,19 @@ class _Writer:
         if operation.answer not in (None, NoneType):
             media: Json = {"schema": {"type": "string"}}
             if operation.media_type == "application/json":
-                media["schema"] = self.schemas.of(operation.answer, "answer")
+                media["schema"] = self.schemas.of(operation.answer, "answer", _title(operation))
                 answer["description"] = unwrapped(inspect.getdoc(operation.answer) or "")
             elif operation.media_type == "text/event-stream":
-                media["schema"] = self._stream()
-                answer["description"] = FIELDS["stream"]["frames"].strip()
+                frames = frames_of(operation.id)
+                media["schema"] = stream_schema(self.schemas, frames)
+                answer["description"] = stream_description(frames)
             if example.answer is not None:
                 media["example"] = as_json(example.answer)
             answer["content"] = {operation.media_type: media}
         answers = {str(operation.status): answer}
-        if headers.is_conditional(operation):
-            answers["304"] = {"description": "Your view is still right.", "headers": written}
+        if operation.conditional:
+            answers["304"] = {"description": "What you have is still right.", "headers": written}
         if operation.id == "stream_game":
             told = "`Last-Event-ID` is that of the last view of an ended game. Do not reconnect."
             answers["204"] = {"description": told, "headers": written}
         return answers
-
-    def _stream(self) -> Json:
-        """OpenAPI 3.1 has no word for a stream: some tools check all its text, some each frame."""
-        for name, kind in (("entry", Entry), ("view", View)):
-            fields: Json = {
-                "event": {"type": "string", "const": name},
-                "data": {
-                    "type": "string",
-                    "description": "One line of JSON.",
-                    "contentMediaType": "application/json",
-                    "contentSchema": self.schemas.of(kind, "answer"),
-                },
-            }
-            if kind is Entry:
-                fields["id"] = {"type": "string", "description": "The entry's version."}
-            required = list(fields)
-            if kind is View:
-                fields["id"] = {"type": "string", "description": "Only once the game has ended."}
-            self.schemas.components[f"{name.title()}Frame"] = {
-                "type": "object",
-                "description": f"A server-sent event that carries one {name}.",
-                "properties": fields,
-                "required": required,
-            }
-        return {"anyOf": [ref("EntryFrame"), ref("ViewFrame"), {"type": "string"}]}

@@ -1,7 +1,8 @@
 """The API's enumerations, each under a name of its own."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, get_args
+from functools import cache
+from typing import get_args
 
 from manille.domain.cards import Card, Trump
 from manille.domain.events import EndReason, Origin, Visibility
@@ -10,19 +11,11 @@ from manille.domain.rules import Preset, Tie, Undercut
 from manille.domain.scoring import FactorReason
 from manille.domain.seats import BotLevel, Seat, Team
 from manille.infra.stores.webhooks import DeliveryStatus
+from manille.service.api.openapi import features
+from manille.service.api.openapi.parts import Word
 from manille.service.api.problems import STATUS
 from manille.service.apps.notices import NoticeType
 from manille.service.matching.schemas import TicketStatus
-
-
-class Word(NamedTuple):
-    """A word that `grows` may have other values in the answers of a newer server."""
-
-    name: str
-    values: tuple[str, ...]
-    description: str
-    grows: bool = True
-
 
 _WORDS = (
     Word(
@@ -92,10 +85,14 @@ ERROR_CODE = Word(
     "ErrorCode", tuple(STATUS), "Why a request was refused. The introduction explains each code."
 )
 
-_BY_VALUES = {frozenset(word.values): word for word in _WORDS}
-
 
 def word_for(values: Iterable[str], otherwise: str) -> Word:
     """An enumeration that is not listed here takes the name `otherwise`."""
     values = tuple(values)
-    return _BY_VALUES.get(frozenset(values), Word(otherwise, values, ""))
+    return _by_values().get(frozenset(values), Word(otherwise, values, ""))
+
+
+@cache
+def _by_values() -> dict[frozenset[str], Word]:
+    listed = (_WORDS, *features.defined("WORDS"))
+    return {frozenset(word.values): word for words in listed for word in words}

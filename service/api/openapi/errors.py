@@ -8,7 +8,7 @@ import msgspec
 from manille.domain.refusal import Refusal
 from manille.service.api.openapi.headers import written_with_error
 from manille.service.api.openapi.operations import Operation
-from manille.service.api.openapi.schemas import Json, Schemas
+from manille.service.api.openapi.schemas import FIELDS, Json, Schemas
 from manille.service.api.problems import (
     FAULT,
     OVERLOADED,
@@ -89,7 +89,7 @@ CODES = {
         "Try again after `Retry-After` seconds, with the same `Idempotency-Key`.",
         OVERLOADED.detail,
     ),
-}
+} | FIELDS.get("codes", {})
 
 _OF_ANY_REQUEST = "invalid_request unauthenticated forbidden rate_limited unavailable"
 
@@ -100,7 +100,7 @@ def codes_of(operation: Operation) -> list[str]:
         codes.update(_OF_ANY_REQUEST.split())
     if operation.path_types:
         codes.add("not_found")
-    if operation.body:
+    if operation.bodies:
         codes.add("too_large")
     if operation.takes_idempotency_key:
         codes.add("idempotency_key_reused")

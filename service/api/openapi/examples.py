@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import Raw
@@ -24,6 +24,8 @@ from manille.domain.view import seats_of
 from manille.infra.signing import load_signer
 from manille.service.accounts import schemas as accounts
 from manille.service.accounts.tokens import token_from
+from manille.service.api.openapi import features
+from manille.service.api.openapi.parts import Example
 from manille.service.api.openapi.sample import (
     NAMES,
     PLAYERS,
@@ -49,16 +51,10 @@ _WEBHOOK_ID = some_id("webhook")
 _RECEIVER = "https://app.example/manille"
 
 
-class Example(NamedTuple):
-    """`requests` are by summary. The first one leads to `answer`."""
-
-    answer: Any = None
-    requests: dict[str, Any] | None = None
-
-
 def examples_of(game: SampleGame) -> dict[str, Example]:
     """By operation id."""
-    return _players(game) | _games(game) | _finding(game) | _history(game) | _apps(game) | _probes()
+    playing = _players(game) | _games(game) | _finding(game)
+    return playing | _history(game) | _apps(game) | _probes() | features.gathered("examples", game)
 
 
 def path_examples(game: SampleGame) -> dict[str, object]:
@@ -70,7 +66,7 @@ def path_examples(game: SampleGame) -> dict[str, object]:
         "delivery_id": _delivery_id(game),
         "seat": "west",
         "deal": 1,
-    }
+    } | features.gathered("path_examples", game)
 
 
 def as_json(value: Any) -> Any:

@@ -6,7 +6,6 @@ from manille.service.api.openapi.operations import Operation
 from manille.service.api.openapi.schemas import Json
 
 _TEXT = {"type": "string"}
-_DOWNLOADS = ("get_record", "get_notation", "get_score_sheet_csv")
 
 
 def request_headers() -> dict[str, Json]:
@@ -24,7 +23,7 @@ def request_headers() -> dict[str, Json]:
             _TEXT,
         ),
         "If-None-Match": (
-            "The `ETag` of the view that you have. If it is still right, the answer is 304.",
+            "The `ETag` of the answer that you have. If it is still right, the answer is 304.",
             _TEXT,
         ),
         "Last-Event-ID": (
@@ -67,25 +66,20 @@ def answer_headers(etag: str, time: str) -> dict[str, Json]:
     }
 
 
-def is_conditional(operation: Operation) -> bool:
-    return operation.method == "GET" and operation.answer is View
-
-
 def read_by(operation: Operation) -> list[Json]:
     reads = {
         "Manille-Player": operation.who not in ("app", "probe"),
         "Idempotency-Key": operation.takes_idempotency_key,
         "If-Match": "stale_version" in operation.errors,
-        "If-None-Match": is_conditional(operation),
-        "Last-Event-ID": operation.media_type == "text/event-stream",
+        "If-None-Match": operation.conditional,
+        "Last-Event-ID": operation.id == "stream_game",
     }
     return [{"$ref": f"#/components/parameters/{name}"} for name in reads if reads[name]]
 
 
 def written_by(operation: Operation) -> Json:
-    return _written(
-        {"ETag": operation.answer is View, "Content-Disposition": operation.id in _DOWNLOADS}
-    )
+    tagged = operation.answer is View or operation.conditional
+    return _written({"ETag": tagged, "Content-Disposition": operation.download})
 
 
 def written_with_error(status: int) -> Json:

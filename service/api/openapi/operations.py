@@ -9,6 +9,7 @@ from litestar import Controller, Router
 from litestar.handlers import HTTPRouteHandler
 from litestar.routes import HTTPRoute
 
+from manille.domain.view import View
 from manille.service.api import guards
 from manille.service.api.requests import WRITES
 from manille.service.api.signatures import Parameter, signature_of
@@ -22,6 +23,7 @@ _WHO: dict[object, Who] = {
     guards.is_player: "player",
     guards.is_app: "app",
 }
+_DOWNLOADS = ("get_record", "get_notation", "get_score_sheet_csv")
 _CONSTRAINTS = ("ge", "le", "pattern", "min_length", "max_length", "description")
 
 
@@ -42,6 +44,9 @@ class Operation:
     body: Any  # `bytes` for a file
     answer: Any
     decode: Callable[[bytes], Any] | None
+    bodies: dict[str, Any]  # by media type
+    conditional: bool  # whether it answers If-None-Match with 304
+    download: bool
 
     @property
     def takes_idempotency_key(self) -> bool:
@@ -74,6 +79,8 @@ def _operation(route: HTTPRoute, handler: HTTPRouteHandler) -> Operation:
         (name, _constrained(each), *([] if each.required else [each.default]))
         for name, each in signature.query.items()
     ]
+    answer = options.get("answer") or get_type_hints(function)["return"]
+    sent_as = "application/octet-stream" if signature.body is bytes else "application/json"
     return Operation(
         id=function.__name__,
         method=method,
@@ -88,8 +95,11 @@ def _operation(route: HTTPRoute, handler: HTTPRouteHandler) -> Operation:
         path_types={name: _constrained(signature.path[name]) for name in route.path_parameters},
         query=msgspec.defstruct(function.__name__, fields, kw_only=True) if fields else None,
         body=signature.body,
-        answer=options.get("answer") or get_type_hints(function)["return"],
+        answer=answer,
         decode=signature.decode,
+        bodies=options.get("bodies") or ({sent_as: signature.body} if signature.body else {}),
+        conditional=options.get("conditional", method == "GET" and answer is View),
+        download=options.get("download", function.__name__ in _DOWNLOADS),
     )
 
 

@@ -5,9 +5,7 @@ is open and has every field that the server always sends, and unions and enumera
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -16,15 +14,15 @@ from msgspec import Struct
 from manille.domain.actions import Action
 from manille.domain.events import Event
 from manille.domain.seats import SEATS
-from manille.service.api.openapi.enums import ERROR_CODE, Word, word_for
+from manille.service.api.openapi import features
+from manille.service.api.openapi.enums import ERROR_CODE, word_for
+from manille.service.api.openapi.parts import Word
 
 Json = dict[str, Any]
 Side = Literal["request", "answer"]
 
 SCHEMAS = "#/components/schemas/"
-FIELDS: dict[str, dict[str, str]] = tomllib.loads(
-    files(__package__).joinpath("fields.toml").read_text(encoding="utf-8")
-)
+FIELDS = features.texts()
 
 _NULL = {"type": "null"}
 _RENAMED = {"Record": "GameRecord"}  # TypeScript has a Record of its own

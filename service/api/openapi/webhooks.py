@@ -1,29 +1,22 @@
 """The notices that the server posts to an app's webhooks."""
 
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import msgspec
 
+from manille.service.api.openapi import features
+from manille.service.api.openapi.parts import NoticeKind
 from manille.service.api.openapi.sample import SampleGame
 from manille.service.api.openapi.schemas import Json, Schemas, ref, tag_field
 from manille.service.apps.notices import Notice, NoticeType, notices_for
 
-
-class _Kind(NamedTuple):
-    """`always` and `at_times` are the fields of its data, beyond those of every notice."""
-
-    description: str
-    always: tuple[str, ...] = ()
-    at_times: tuple[str, ...] = ()
-
-
-_KINDS: dict[NoticeType, _Kind] = {
-    "game.your_turn": _Kind(
+_KINDS: dict[str, NoticeKind] = {
+    "game.your_turn": NoticeKind(
         "A player is to move.", ("player", "seat", "deal"), ("external_id", "deadline")
     ),
-    "game.started": _Kind("The last seat was taken, and the first cards are dealt."),
-    "game.deal_scored": _Kind("A deal was counted.", ("deal", "awarded")),
-    "game.ended": _Kind("The game is over. A draw has no `winner`.", ("reason",), ("winner",)),
+    "game.started": NoticeKind("The last seat was taken, and the first cards are dealt."),
+    "game.deal_scored": NoticeKind("A deal was counted.", ("deal", "awarded")),
+    "game.ended": NoticeKind("The game is over. A draw has no `winner`.", ("reason",), ("winner",)),
 }
 
 _DESCRIPTION = """\
@@ -59,7 +52,9 @@ def webhooks(schemas: Schemas, game: SampleGame) -> Json:
         ],
         "requestBody": {
             "required": True,
-            "content": {"application/json": {"schema": _notice(schemas), "examples": examples}},
+            "content": {
+                "application/json": {"schema": _notice(schemas, game), "examples": examples}
+            },
         },
         "responses": {
             "2XX": {"description": "You have it."},
@@ -76,28 +71,38 @@ def notices_of(game: SampleGame) -> dict[str, Json]:
     for after, events in game.appends:
         for notice in notices_for(after, events):
             found.setdefault(notice.type, msgspec.to_builtins(notice))
-    return {kind: found[kind] for kind in get_args(NoticeType)}
+    given = {tag: kind.example for tag, kind in _kinds(game).items() if kind.example}
+    found |= msgspec.json.decode(msgspec.json.encode(given))
+    return {tag: found[tag] for tag in get_args(NoticeType) if tag in found}
 
 
-def _notice(schemas: Schemas) -> Json:
+def _kinds(game: SampleGame) -> dict[str, NoticeKind]:
+    kinds = _KINDS | features.gathered("notices", game)
+    missing = set(get_args(NoticeType)) - kinds.keys()
+    assert not missing, f"Describe {missing} under `notices` in service/api/openapi/features"
+    return {tag: kinds[tag] for tag in get_args(NoticeType)}
+
+
+def _notice(schemas: Schemas, game: SampleGame) -> Json:
     """The server builds every notice from one type. A receiver is better off with one for each."""
     schemas.of(Notice, "answer")
     notice, data = schemas.components.pop("Notice"), schemas.components.pop("NoticeData")
     names = {}
-    for tag in get_args(NoticeType):
-        kind = _KINDS[tag]
+    for tag, kind in _kinds(game).items():
         stem = tag.title().replace("_", "").replace(".", "")
         names[tag] = f"{stem}Notice"
-        required = [*data["required"], *kind.always]
-        schemas.components[f"{stem}Data"] = {
-            "type": "object",
-            "description": "The game as it stood.",
-            "properties": {f: data["properties"][f] for f in (*required, *kind.at_times)},
-            "required": required,
-        }
-        fields = notice["properties"] | {"type": tag_field(tag), "data": ref(f"{stem}Data")}
+        if kind.data:
+            own = schemas.of(kind.data, "answer")
+        else:
+            own, required = ref(f"{stem}Data"), [*data.get("required", ()), *kind.always]
+            schemas.components[f"{stem}Data"] = {
+                "type": "object",
+                "description": "The game as it stood.",
+                "properties": {f: data["properties"][f] for f in (*required, *kind.at_times)},
+                "required": required,
+            }
         schemas.components[names[tag]] = notice | {
             "description": kind.description,
-            "properties": fields,
+            "properties": notice["properties"] | {"type": tag_field(tag), "data": own},
         }
     return schemas.open_union("Notice", notice["description"], names)

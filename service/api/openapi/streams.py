@@ -1,0 +1,68 @@
+"""The frames of the streams of server-sent events."""
+
+from manille.domain.view import View
+from manille.service.api.openapi import features
+from manille.service.api.openapi.parts import Frame
+from manille.service.api.openapi.schemas import Json, Schemas, ref
+from manille.service.history.schemas import Entry
+
+_ADVICE = """
+Skip other frames, and lines that start with a colon: those are heartbeats, sent every 15 seconds \
+unless the operator changed that. A game is over when a view's `status` says so, not when the \
+connection closes. A browser's `EventSource` cannot send a token, so a player reads this with \
+`fetch`."""
+
+_FRAMES = {
+    "stream_game": [
+        Frame("entry", Entry, "An `Entry`.", "The entry's version.", always_has_id=True),
+        Frame(
+            "view", View, "Your `View`, after the entries so far.", "Only once the game has ended."
+        ),
+    ]
+}
+
+
+def frames_of(operation_id: str) -> list[Frame]:
+    listed = (_FRAMES, *features.defined("FRAMES"))
+    frames = [frame for each in listed for frame in each.get(operation_id, ())]
+    assert frames, f"List the FRAMES of {operation_id} in service/api/openapi/features"
+    return frames
+
+
+def stream_schema(schemas: Schemas, frames: list[Frame]) -> Json:
+    """OpenAPI 3.1 has no word for a stream: some tools check all its text, some each frame."""
+    return {"anyOf": [*(_frame(schemas, frame) for frame in frames), {"type": "string"}]}
+
+
+def stream_description(frames: list[Frame]) -> str:
+    rows = [f"| `{each.event}` | {each.id or 'None.'} | {each.description} |" for each in frames]
+    return "\n".join(
+        [
+            "Server-sent events. The `data` of a frame is one line of JSON.\n",
+            "| `event` | `id` | `data` |\n|---|---|---|",
+            *rows,
+            _ADVICE,
+        ]
+    )
+
+
+def _frame(schemas: Schemas, frame: Frame) -> Json:
+    name = f"{frame.event.title().replace('_', '')}Frame"
+    fields: Json = {
+        "event": {"type": "string", "const": frame.event},
+        "data": {
+            "type": "string",
+            "description": "One line of JSON.",
+            "contentMediaType": "application/json",
+            "contentSchema": schemas.of(frame.data, "answer", name.removesuffix("Frame")),
+        },
+    }
+    if frame.id:
+        fields["id"] = {"type": "string", "description": frame.id}
+    schemas.components[name] = {
+        "type": "object",
+        "description": f"A server-sent event. {frame.description}",
+        "properties": fields,
+        "required": ["event", "data", *(["id"] if frame.always_has_id else [])],
+    }
+    return ref(name)
