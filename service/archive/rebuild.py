@@ -11,6 +11,10 @@ from manille.infra.stores import stored_games
 from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.archive.projected import out_of_step, project_all
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
+from manille.service.games.ended import Processor, Projection
+
+# The projections of the log of ended games that can be made again from nothing.
+LOG_PROJECTIONS: list[Projection] = []
 
 
 @dataclass
@@ -42,6 +46,8 @@ async def rebuild_projections(database: Database, progress: Progress) -> Rebuilt
             await stored_games.delete_headless(database, table, key)
             strays.add(key)
     done.strays = len(strays)
+    for projection in LOG_PROJECTIONS:
+        await Processor(database, projection).rebuild()
     return done
 
 

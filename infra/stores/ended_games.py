@@ -1,0 +1,75 @@
+"""The log of ended games, which a trigger writes, and how far each of its readers has come."""
+
+from typing import NamedTuple
+
+from manille.infra.db.database import Database, Sql, Transaction, first
+
+
+class Position(NamedTuple):
+    """A place in the log. As in the feed, no late commit can slip in before one that was read."""
+
+    epoch: int  # -1 for games that are older than the log
+    txid: int
+    game_key: int
+
+
+START = Position(epoch=-2, txid=0, game_key=0)
+
+
+class EndedGame(NamedTuple):
+    """A game that was finished, abandoned or cancelled, here or before it was imported."""
+
+    position: Position
+    id: str  # empty if someone has removed the game from the database
+    format: int
+
+    @property
+    def key(self) -> int:
+        return self.position.game_key
+
+
+async def read_log(database: Database, after: Position, limit: int) -> list[EndedGame]:
+    head = "FROM games g WHERE g.key = feed.game_key"
+    rows = await database.fetch(
+        f"""SELECT epoch, txid, game_key, coalesce((SELECT id {head}), ''),
+                   coalesce((SELECT format {head}), 1)
+            FROM ended_games AS feed
+            WHERE (epoch, txid, game_key) > ($1, $2, $3) AND {database.feed_horizon}
+            ORDER BY epoch, txid, game_key LIMIT $4""",
+        *after,
+        limit,
+    )
+    return [
+        EndedGame(Position(epoch, txid, key), id, format) for epoch, txid, key, id, format in rows
+    ]
+
+
+async def read_position(sql: Sql, name: str) -> Position | None:
+    rows = await sql.fetch("SELECT epoch, txid, game_key FROM log_positions WHERE name = $1", name)
+    return first(Position, rows)
+
+
+async def add_reader(sql: Sql, name: str) -> None:
+    await sql.write(
+        """INSERT INTO log_positions (name, epoch, txid, game_key) VALUES ($1, $2, $3, $4)
+           ON CONFLICT DO NOTHING""",
+        name,
+        *START,
+    )
+
+
+async def claim_position(tx: Transaction, name: str) -> Position | None:
+    """Hold a reader's position until the commit. None if another node holds it."""
+    rows = await tx.fetch(
+        "SELECT epoch, txid, game_key FROM log_positions WHERE name = $1 FOR UPDATE SKIP LOCKED",
+        name,
+    )
+    return first(Position, rows)
+
+
+async def set_position(tx: Transaction, name: str, position: Position) -> None:
+    await tx.write(
+        "UPDATE log_positions SET epoch = $2, txid = $3, game_key = $4 WHERE name = $1",
+        name,
+        *position,
+    )
