@@ -16,7 +16,7 @@ class Look(_Action, frozen=True, tag="look"):
 
 
 class ChooseTrump(_Action, frozen=True, tag="choose_trump"):
-    """The dealer names trump. `blind` is true in `calling`, and only then."""
+    """Name trump. `blind` is true in `calling`, and only then."""
 
     trump: Trump
     blind: bool = False
@@ -27,7 +27,7 @@ class Tap(_Action, frozen=True, tag="tap"):
 
 
 class Pass(_Action, frozen=True, tag="pass"):
-    """Decline to tap or double-tap."""
+    """Decline to tap or double-tap. In `choosing_trump`, leave the choice to your partner."""
 
 
 class PlayCard(_Action, frozen=True, tag="play_card"):

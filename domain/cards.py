@@ -19,6 +19,7 @@ TRUMPS: tuple[Trump, ...] = get_args(Trump)
 RANKS = "789JQKAT"  # weakest first: the ten is the manille
 SUITS = "CDHS"
 TRUMP_SUIT: dict[Trump, str | None] = dict(zip(TRUMPS, [*SUITS, None], strict=True))
+TRUMP_OF_SUIT = {suit: trump for trump, suit in TRUMP_SUIT.items() if suit}
 
 PLACE = {card: place for place, card in enumerate(DECK)}
 STRENGTH = {card: RANKS.index(card[0]) for card in DECK}

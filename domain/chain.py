@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from manille.domain.canonical import canonical
 from manille.domain.events import Dealt, Event, GameCreated, SealedDeal, SealedGame
 from manille.domain.evolve import evolve
+from manille.domain.formats import check_known
 from manille.domain.game import NO_GAME, Game
+from manille.domain.rules import as_written
 from manille.domain.times import format_time
 
 _decode_event = msgspec.json.Decoder[Event](Event).decode
@@ -26,16 +28,27 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
     sealed: bytes | None = None
 
     def public_event(self) -> Event:
-        return _decode_event(self.body)
+        """Raises NewerVersion rather than give an event with a part left out."""
+        try:
+            event = _decode_event(self.body)
+        except msgspec.ValidationError:
+            check_known(msgspec.json.decode(self.body))
+            raise
+        if type(event) is GameCreated:  # its decoder passes any rules_version and any option
+            check_known(msgspec.json.decode(self.body))
+        return event
 
     def event(self) -> Event:
         """With its secrets."""
-        event = _decode_event(self.body)
-        if self.sealed and isinstance(event, Dealt):
-            return replace(event, sealed=msgspec.json.decode(self.sealed, type=SealedDeal))
-        if self.sealed and isinstance(event, GameCreated):
-            return replace(event, sealed=msgspec.json.decode(self.sealed, type=SealedGame))
-        return event
+        event = self.public_event()
+        if not self.sealed or not isinstance(event, (Dealt, GameCreated)):
+            return event
+        kind = SealedDeal if isinstance(event, Dealt) else SealedGame
+        try:
+            return replace(event, sealed=msgspec.json.decode(self.sealed, type=kind))
+        except msgspec.ValidationError:
+            check_known({"type": type(event).__name__, "sealed": msgspec.json.decode(self.sealed)})
+            raise
 
     def json(self, *, unseal: bool = False) -> bytes:
         body = self.body
@@ -84,6 +97,8 @@ def extend(stream: Snapshot, events: Sequence[Event], now: int) -> tuple[Snapsho
         public, sealed = event, None
         if isinstance(event, (Dealt, GameCreated)):
             public, sealed = replace(event, sealed=None), canonical(event.sealed)
+        if isinstance(public, GameCreated):
+            public = replace(public, rules=as_written(public.rules))
         body, version = canonical(public), stream.game.version + 1
         entry = Entry(version, at, link(stream.hash, version, format_time(at), body), body, sealed)
         stream = _advance(stream, entry, event)

@@ -7,7 +7,7 @@ from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.seats import LEFT, SEATS
 from manille.domain.sentences import say
-from manille.domain.shuffle import deal_out, deal_salt, shuffled
+from manille.domain.shuffle import deal_out, deal_salt
 from manille.domain.tricks import TRICKS_IN_A_DEAL
 
 
@@ -20,9 +20,10 @@ def next_deal(game: Game) -> Dealt:
         hands = secrets.deals[number - 1]
     else:
         cuts = [game.seats[seat].cut or "" for seat in SEATS]
-        hands = deal_out(shuffled(secrets.secret, cuts, number), dealer)
+        hands = deal_out(game.rulebook.shuffled(secrets.secret, cuts, number), dealer)
     sealed = SealedDeal(deal_salt(secrets.secret, number), hands)
-    return Dealt(number, dealer, seal_of(sealed), sealed)
+    turned = hands[dealer][-1] if game.rules.turned_card else None
+    return Dealt(number, dealer, seal_of(sealed), sealed, turned)
 
 
 def check_hands(hands: Hands, name: str) -> None:

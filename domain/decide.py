@@ -15,10 +15,9 @@ from manille.domain.events import (
 )
 from manille.domain.evolve import evolve
 from manille.domain.game import Calling, ChoosingTrump, Deal, DoubleTapping, Game, Playing, Tapping
-from manille.domain.obligations import check_card, playable
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
-from manille.domain.scoring import award, factors, multiplier
+from manille.domain.scoring import multiplier, turned_points
 from manille.domain.seats import OTHER_TEAM, SEATS, TEAM, ByTeam, Seat
 from manille.domain.sentences import say
 from manille.domain.table import check_in_play
@@ -40,6 +39,7 @@ _PLAY = {card: PlayCard(card) for card in DECK}
 
 def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> list[Event]:
     """The events that follow from `action`, or a Refusal. `auto` marks a clock's move."""
+    rulebook = game.rulebook  # first: a game of a newer version gets no move at all
     check_in_play(game)
     if type(action) is Concede:
         return [GameEnded(OTHER_TEAM[TEAM[seat]], "conceded", seat)]
@@ -51,7 +51,11 @@ def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> lis
             say("turn.not_yours", "It is {seat}'s turn, not yours", seat=phase.turn),
         )
     if isinstance(phase, Playing) and isinstance(action, PlayCard):
-        return _play(game, game.deal, phase, action.card, auto)  # most moves, and `match` is slow
+        # Most moves, and `match` is slow.
+        rulebook.check_card(
+            action.card, game.deal.hands[seat], phase.trick, phase.calls.trump, game.rules
+        )
+        return _play(game, game.deal, phase, action.card, auto)
     match phase, action:
         case Calling(), Look():
             return [Looked(seat, auto)]
@@ -62,6 +66,15 @@ def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> lis
                     say("trump.needs_suit", "This table does not play no-trump: name a suit"),
                 )
             return [TrumpChosen(seat, trump, isinstance(phase, Calling), auto)]
+        case ChoosingTrump(), Pass() if _may_pass_the_choice(game.rules, game.deal):
+            return [Passed(seat, auto)]
+        case ChoosingTrump(), Pass() if game.rules.en_face:
+            raise Refusal(
+                "wrong_phase",
+                say(
+                    "trump.passed_to_you", "Your partner has passed the choice: you must name trump"
+                ),
+            )
         case Tapping() | DoubleTapping(), Tap():
             return [Tapped(seat, isinstance(phase, DoubleTapping), auto)]
         case Tapping() | DoubleTapping(), Pass():
@@ -76,11 +89,13 @@ def legal_actions(game: Game, seat: Seat | None) -> list[Action]:
         return []
     match deal.phase:
         case Playing(turn, calls, trick):
-            return [_PLAY[card] for card in playable(deal.hands[turn], trick, calls.trump, rules)]
+            cards = game.rulebook.playable(deal.hands[turn], trick, calls.trump, rules)
+            return [_PLAY[card] for card in cards]
         case Calling():
             return [Look(), *(ChooseTrump(trump, blind=True) for trump in _trumps(rules))]
         case ChoosingTrump():
-            return [ChooseTrump(trump) for trump in _trumps(rules)]
+            named: list[Action] = [ChooseTrump(trump) for trump in _trumps(rules)]
+            return [*named, Pass()] if _may_pass_the_choice(rules, deal) else named
         case Tapping() | DoubleTapping():
             return [Tap(), Pass()]
 
@@ -89,9 +104,12 @@ def _trumps(rules: Rules) -> list[Trump]:
     return [trump for trump in TRUMPS if rules.no_trump or trump != "no_trump"]
 
 
+def _may_pass_the_choice(rules: Rules, deal: Deal) -> bool:
+    return rules.en_face and deal.phase.turn == deal.dealer
+
+
 def _play(game: Game, deal: Deal, phase: Playing, card: Card, auto: bool) -> list[Event]:
     seat, trump = phase.turn, phase.calls.trump
-    check_card(card, deal.hands[seat], phase.trick, trump, game.rules)
     if len(phase.trick) + 1 < len(SEATS):
         return [CardPlayed(seat, card, None, auto)]
     played = CardPlayed(seat, card, holder((*phase.trick, Play(seat, card)), trump).seat, auto)
@@ -106,8 +124,9 @@ def _play(game: Game, deal: Deal, phase: Playing, card: Card, auto: bool) -> lis
 def _score(game: Game) -> DealScored:
     assert game.deal and isinstance(game.deal.phase, Playing)
     phase, rules, score = game.deal.phase, game.rules, game.score
-    times = multiplier(rules, factors(rules, phase.calls, game.ties))
-    awarded = award(rules, phase.points, phase.tricks_won, times)
+    times = multiplier(rules, game.rulebook.factors(rules, phase.calls, game.ties))
+    awarded = game.rulebook.award(rules, phase.points, phase.tricks_won, times)
+    awarded = awarded.plus(TEAM[game.deal.dealer], turned_points(phase.calls))
     score = ByTeam(score.north_south + awarded.north_south, score.east_west + awarded.east_west)
     return DealScored(game.deals_dealt, times, phase.points, awarded, score)
 

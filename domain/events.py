@@ -1,8 +1,8 @@
 """What can happen in a game. Events hold ids and integers, never free text."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from manille.domain.cards import Card, Cards, Trump
 from manille.domain.rules import Rules
@@ -14,7 +14,7 @@ EndReason = Literal["target", "deal_limit", "conceded", "abandoned", "cancelled"
 Hands = dict[Seat, Cards]
 
 
-class SealedGame(Struct, frozen=True, omit_defaults=True):
+class SealedGame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A game's secret and any prepared deals. Only the record shows it."""
 
     salt: str
@@ -22,14 +22,22 @@ class SealedGame(Struct, frozen=True, omit_defaults=True):
     deals: tuple[Hands, ...] = ()
 
 
-class SealedDeal(Struct, frozen=True):
+class SealedDeal(Struct, frozen=True, forbid_unknown_fields=True):
     """Each seat's cards as they came off the pack. Hidden until the record is out."""
 
     salt: str
     hands: Hands
 
 
-class _Event(Struct, frozen=True, gc=False, tag=True, tag_field="type", omit_defaults=True):
+class _Event(
+    Struct,
+    frozen=True,
+    gc=False,
+    tag=True,
+    tag_field="type",
+    omit_defaults=True,  # so a field that is added changes no game that does not use it
+    forbid_unknown_fields=True,  # a field that we skipped could change how the game is played
+):
     pass
 
 
@@ -81,6 +89,9 @@ class Dealt(_Event, frozen=True):
     dealer: Seat
     seal: str
     sealed: SealedDeal | None = None
+    turned_card: Annotated[
+        Card | None, Meta(description="The dealer's last card, under the rule `turned_card`.")
+    ] = None
 
 
 class Looked(_Event, frozen=True):
@@ -91,7 +102,7 @@ class Looked(_Event, frozen=True):
 
 
 class TrumpChosen(_Event, frozen=True):
-    """The dealer named trump."""
+    """The dealer named trump, or their partner did after the dealer's pass."""
 
     seat: Seat
     trump: Trump
@@ -108,7 +119,7 @@ class Tapped(_Event, frozen=True):
 
 
 class Passed(_Event, frozen=True):
-    """A player declined to tap or double-tap."""
+    """A player declined to tap or double-tap, or the dealer passed the choice of trump."""
 
     seat: Seat
     auto: bool = False

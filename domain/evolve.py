@@ -5,7 +5,7 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from manille.domain.cards import in_order
+from manille.domain.cards import TRUMP_OF_SUIT, in_order
 from manille.domain.events import (
     BotTookOver,
     CardPlayed,
@@ -22,6 +22,7 @@ from manille.domain.events import (
     Tapped,
     TrumpChosen,
 )
+from manille.domain.formats import format_of
 from manille.domain.game import (
     NO_GAME,
     Calling,
@@ -36,7 +37,7 @@ from manille.domain.game import (
     Tapping,
 )
 from manille.domain.rules import Rules
-from manille.domain.scoring import Calls, factors, trick_value
+from manille.domain.scoring import Calls
 from manille.domain.seats import LEFT, PARTNER, TEAM, Seat
 from manille.domain.tricks import Play, TakenTrick
 
@@ -46,6 +47,11 @@ def replay(events: Iterable[Event], game: Game = NO_GAME) -> Game:
 
 
 def evolve(game: Game, event: Event) -> Game:
+    game, needed = _after(game, event), format_of(event)
+    return game if needed <= game.format_version else replace(game, format_version=needed)
+
+
+def _after(game: Game, event: Event) -> Game:
     version = game.version + 1
     match event:
         case CardPlayed():
@@ -85,6 +91,9 @@ def evolve(game: Game, event: Event) -> Game:
 def _new_deal(rules: Rules, event: Dealt) -> Deal:
     assert event.sealed, "a replay needs the sealed hands"
     hands = {seat: in_order(hand) for seat, hand in event.sealed.hands.items()}
+    if card := event.turned_card:
+        calls = Calls(TRUMP_OF_SUIT[card[1]], False, None, None, (), turned_card=card)
+        return Deal(event.dealer, hands, _after_trump(rules, event.dealer, calls))
     return Deal(event.dealer, hands, (Calling if rules.blind else ChoosingTrump)(event.dealer))
 
 
@@ -93,19 +102,27 @@ def _after_call(rules: Rules, deal: Deal, event: Move) -> Phase:
     if isinstance(event, Looked):
         return ChoosingTrump(dealer)
     if isinstance(event, TrumpChosen):
-        calls = Calls(event.trump, event.blind, None, None, ())
-        return Tapping(LEFT[dealer], calls) if rules.tapping else _first_lead(dealer, calls)
-    assert deal.calls
+        calls = Calls(event.trump, event.blind, None, None, (), named_by=event.seat)
+        return _after_trump(rules, dealer, calls)
+    if deal.calls is None:  # the dealer has passed the choice of trump
+        return ChoosingTrump(PARTNER[dealer])
     if isinstance(event, Tapped):
         if event.double:
             return _first_lead(dealer, replace(deal.calls, double_tapped_by=event.seat))
-        return DoubleTapping(dealer, replace(deal.calls, tapped_by=event.seat))
+        calls = replace(deal.calls, tapped_by=event.seat)
+        if calls.trump == "no_trump" and not rules.double_tap_no_trump:
+            return _first_lead(dealer, calls)
+        return DoubleTapping(dealer, calls)
     calls = replace(deal.calls, passed=(*deal.calls.passed, event.seat))
     if event.seat == LEFT[dealer]:
         return Tapping(PARTNER[event.seat], calls)
     if event.seat == dealer:
         return DoubleTapping(PARTNER[dealer], calls)
     return _first_lead(dealer, calls)
+
+
+def _after_trump(rules: Rules, dealer: Seat, calls: Calls) -> Phase:
+    return Tapping(LEFT[dealer], calls) if rules.tapping else _first_lead(dealer, calls)
 
 
 def _first_lead(dealer: Seat, calls: Calls) -> Playing:
@@ -127,7 +144,7 @@ def _after_card(game: Game, event: CardPlayed) -> Deal:
         calls=phase.calls,
         last_trick=TakenTrick(trick, winner),
         tricks_won=phase.tricks_won.plus(TEAM[winner], 1),
-        points=phase.points.plus(TEAM[winner], trick_value(game.rules, trick)),
+        points=phase.points.plus(TEAM[winner], game.rulebook.trick_value(game.rules, trick)),
     )
     return Deal(deal.dealer, hands, taken)
 
@@ -143,7 +160,7 @@ def _scored(game: Game, event: DealScored) -> ScoredDeal:
         last_trick=phase.last_trick,
         tricks_won=phase.tricks_won,
         points=event.points,
-        factors=factors(game.rules, phase.calls, game.ties),
+        factors=game.rulebook.factors(game.rules, phase.calls, game.ties),
         multiplier=event.multiplier,
         awarded=event.awarded,
         score=event.score,

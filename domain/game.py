@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from manille.domain.events import GameCreated, GameEnded, Hands
+from manille.domain.rulebooks import Rulebook, rulebook
 from manille.domain.rules import PRESETS, RULES_VERSION, Rules
 from manille.domain.scoring import Calls, Factor
 from manille.domain.seats import NOTHING, BotLevel, ByTeam, Seat
@@ -31,6 +32,8 @@ class Calling(_State, frozen=True, tag="calling"):
 
 
 class ChoosingTrump(_State, frozen=True, tag="choosing_trump"):
+    """`turn` is the dealer, or their partner once the dealer has passed the choice."""
+
     turn: Seat
 
 
@@ -93,6 +96,13 @@ class Game(_State, frozen=True):
     ties: int = 0
     score: ByTeam = NOTHING
     ended: GameEnded | None = None
+    # What a reader must know to play or verify the game so far. It only ever rises.
+    format_version: int = 1
+
+    @property
+    def rulebook(self) -> Rulebook:
+        """The version of the rules that this game was made with. Raises NewerVersion."""
+        return rulebook(self.created.rules_version)
 
     @property
     def rules(self) -> Rules:

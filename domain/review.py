@@ -19,7 +19,7 @@ from manille.domain.events import (
 )
 from manille.domain.game import NO_GAME, ScoredDeal
 from manille.domain.scoresheet import states
-from manille.domain.scoring import Calls, trick_value
+from manille.domain.scoring import Calls
 from manille.domain.seats import Seat
 from manille.domain.tricks import Play, Trick
 
@@ -94,7 +94,7 @@ def deal_logs(events: Iterable[Event]) -> Iterator[DealLog]:
             log.unfinished_trick += (Play(event.seat, event.card),)
             if winner := event.trick_winner:
                 cards, number = log.unfinished_trick, len(log.tricks) + 1
-                points = trick_value(game.rules, cards)
+                points = game.rulebook.trick_value(game.rules, cards)
                 log.tricks.append(
                     OpenTrick(number, game.version, OpenHands(**held), cards, winner, points)
                 )

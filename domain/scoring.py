@@ -1,10 +1,10 @@
 """Counting a deal: its factors, its multiplier and the points awarded."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from manille.domain.cards import POINTS, Trump
+from manille.domain.cards import POINTS, Card, Trump
 from manille.domain.rules import Rules
 from manille.domain.seats import NOTHING, ByTeam, Seat
 from manille.domain.tricks import TRICKS_IN_A_DEAL, Trick
@@ -16,13 +16,19 @@ FactorReason = Literal["no_trump", "blind", "tap", "double_tap", "tie"]
 
 
 class Calls(Struct, frozen=True, gc=False):
-    """What was called in a deal, and by whom. The dealer names trump."""
+    """What was called in a deal, and by whom."""
 
     trump: Trump
     blind: bool
     tapped_by: Seat | None
     double_tapped_by: Seat | None
     passed: tuple[Seat, ...]
+    named_by: Annotated[
+        Seat | None, Meta(description="Who named trump. Null if a card was turned for it.")
+    ] = None
+    turned_card: Annotated[
+        Card | None, Meta(description="The card that made trump, if one was turned.")
+    ] = None
 
 
 class Factor(Struct, frozen=True, gc=False):
@@ -68,3 +74,8 @@ def award(rules: Rules, points: ByTeam, tricks_won: ByTeam, times: int) -> ByTea
     whole = points.north_south + points.east_west
     swept = rules.sweep_bonus and tricks_won.of(winner) == TRICKS_IN_A_DEAL
     return NOTHING.plus(winner, (whole if swept else points.of(winner) - whole // 2) * times)
+
+
+def turned_points(calls: Calls) -> int:
+    """What the dealer's team scores on top of the award, whoever wins and whatever the factors."""
+    return POINTS[calls.turned_card] if calls.turned_card else 0

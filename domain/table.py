@@ -19,7 +19,7 @@ from manille.domain.events import (
 from manille.domain.evolve import evolve
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
-from manille.domain.rules import RULES_VERSION, Rules
+from manille.domain.rules import RULES_VERSION, Rules, check_together
 from manille.domain.seats import SEATS, BotLevel, Seat
 from manille.domain.sentences import say
 
@@ -41,6 +41,7 @@ def create_game(
     rematch_of: str | None = None,
 ) -> GameCreated:
     """A game's first event. `secret` and `salt` are 32 random bytes each, in hex."""
+    check_together(rules)
     for place, hands in enumerate(deals):
         check_hands(hands, f"deals[{place}]")
     if deals and visibility == "public":

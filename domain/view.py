@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from manille.domain.actions import Action
-from manille.domain.cards import Cards, Trump
+from manille.domain.cards import Card, Cards, Trump
 from manille.domain.decide import legal_actions
 from manille.domain.events import EndReason, Origin, Visibility
 from manille.domain.game import (
@@ -21,7 +21,7 @@ from manille.domain.game import (
     Tapping,
 )
 from manille.domain.rules import Rules
-from manille.domain.scoring import Calls, Factor, factors, multiplier
+from manille.domain.scoring import Calls, Factor, multiplier
 from manille.domain.seats import NOTHING, SEATS, BotLevel, ByTeam, Seat, Team
 from manille.domain.tricks import TakenTrick, Trick
 
@@ -101,6 +101,10 @@ class View(Struct, gc=False):
     winner: Team | None
     end_reason: EndReason | None
     conceded_by: Seat | None
+    turned_card: Annotated[
+        Card | None,
+        Meta(description="The dealer's card that made trump, all through the deal. Else null."),
+    ] = None
 
 
 _NO_CARDS = BySeat(0, 0, 0, 0)
@@ -120,7 +124,7 @@ def view(
     phase = deal.phase if deal else None
     playing = phase if isinstance(phase, Playing) else None
     calls = deal.calls if deal else None
-    found = factors(created.rules, calls, game.ties) if deal else ()
+    found = game.rulebook.factors(created.rules, calls, game.ties) if deal else ()
     return View(  # in the order of its fields: this many keywords would double the cost
         id,
         game.version,
@@ -154,6 +158,7 @@ def view(
         ended.winner if ended else None,
         ended.reason if ended else None,
         ended.seat if ended else None,
+        calls.turned_card if calls else None,
     )
 
 

@@ -1,12 +1,11 @@
-"""The two ways in which a record fails."""
+"""The ways in which a record fails."""
 
+from manille.domain.newer import NewerVersion, Unreadable
 from manille.domain.text import one_line
 
+__all__ = ["NewerVersion", "Unreadable", "Unsound"]
+
 _MAX_REASON = 300
-
-
-class Unreadable(ValueError):
-    """Not a record at all, or not one of a format that this version reads."""
 
 
 class Unsound(Exception):

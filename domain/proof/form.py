@@ -9,7 +9,8 @@ from msgspec import Struct
 from manille.domain.canonical import canonical
 from manille.domain.chain import Entry, link
 from manille.domain.events import Dealt, Event, GameCreated
-from manille.domain.proof.flaws import Unsound
+from manille.domain.formats import check_known
+from manille.domain.proof.flaws import NewerVersion, Unsound
 from manille.domain.times import format_time
 
 HEX_32_BYTES = re.compile(r"[0-9a-f]{64}")
@@ -32,6 +33,8 @@ def checked_event(entry: Entry, version: int, previous: str) -> Event:
         _check_json(entry.body, event)
         if type(event) is Dealt or type(event) is GameCreated:  # quicker than a failing isinstance
             return _unsealed(entry, event)
+    except NewerVersion:
+        raise
     except (ValueError, RecursionError) as error:
         raise Unsound(version, f"the event is malformed: {error}") from None
     if entry.sealed is not None:
@@ -58,18 +61,8 @@ def _check_json(hashed: bytes, decoded: Struct) -> None:
     """Refuse JSON that says more than we decoded from it, since that would go unchecked."""
     if canonical(decoded) == hashed:
         return
-    # An older game lacks today's defaults, and another server may spell them out.
+    # Events differ in which defaults they spell out, and another server may spell out all.
     written = msgspec.json.decode(hashed)
     if canonical(written) != hashed:
         raise ValueError("its JSON is not canonical")
-    _check_fields(written, decoded)
-
-
-def _check_fields(written: dict[str, object], decoded: Struct) -> None:
-    for name, value in written.items():
-        if name == decoded.__struct_config__.tag_field:
-            continue
-        if name not in decoded.__struct_fields__:
-            raise ValueError(f"this manille does not know the field {name!r}")
-        if isinstance(value, dict) and isinstance(inner := getattr(decoded, name), Struct):
-            _check_fields(value, inner)
+    check_known(written)

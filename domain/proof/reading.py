@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from manille.domain.canonical import canonical
 from manille.domain.chain import Entry
-from manille.domain.proof.flaws import Unreadable, Unsound
-from manille.domain.record import FORMAT, FORMAT_VERSION, Signature
+from manille.domain.formats import LATEST_FORMAT
+from manille.domain.proof.flaws import NewerVersion, Unreadable, Unsound
+from manille.domain.record import FORMAT, Signature
 from manille.domain.text import decode_text, quoted
 from manille.domain.times import parse_time
 
@@ -27,6 +28,7 @@ class Record(Struct, frozen=True):
     entries: list[Entry]
     signature: Signature | None
     malformed: Unsound | None = None
+    format_version: int | None = None  # as the file claims it
 
 
 class _WrittenEntry(Struct, gc=False):
@@ -37,14 +39,16 @@ class _WrittenEntry(Struct, gc=False):
 
 
 def read_record(data: bytes) -> Record:
-    """Raises Unreadable. What is wrong within an entry is left for `verify_record` to name."""
+    """Raises Unreadable, or its kind NewerVersion. `verify_record` judges the entries."""
     document = _read_json(data)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Unreadable(f'this JSON is not a record: it has no "format": "{FORMAT}"')
     version = document.get("format_version")
-    if type(version) is not int or version != FORMAT_VERSION:
+    if type(version) is not int or version < 1:
         found = quoted(canonical(version).decode())
-        raise Unreadable(f"this manille reads format_version {FORMAT_VERSION}, not {found}")
+        raise Unreadable(f"this manille reads format_version 1 to {LATEST_FORMAT}, not {found}")
+    if version > LATEST_FORMAT:
+        raise NewerVersion(f"format_version {version}")
     game, written = document.get("game"), document.get("entries")
     if not isinstance(game, str) or not isinstance(written, list):
         raise Unreadable('a record needs a "game" id and a list of "entries"')
@@ -56,10 +60,11 @@ def read_record(data: bytes) -> Record:
         flaw = Unsound(len(entries) + 1, f"the entry is malformed: {error}")
         return Record(game, entries, None, flaw)
     try:
-        return Record(game, entries, msgspec.convert(document.get("signature"), Signature | None))
+        signature = msgspec.convert(document.get("signature"), Signature | None)
     except msgspec.ValidationError as error:
         flaw = Unsound(len(entries) or 1, f"the signature is malformed: {error}")
         return Record(game, entries, None, flaw)
+    return Record(game, entries, signature, None, version)
 
 
 def _read_json(data: bytes) -> object:

@@ -25,7 +25,7 @@ from manille.domain.events import (
 from manille.domain.game import Game
 from manille.domain.proof.form import HEX_32_BYTES, ID
 from manille.domain.refusal import Refusal
-from manille.domain.rules import RULES_VERSION
+from manille.domain.rulebooks import RULEBOOKS
 from manille.domain.seats import SEATS
 from manille.domain.table import abandon, cancel, create_game, hand_over, leave_seat, take_seat
 
@@ -91,8 +91,8 @@ def difference(game: Game, found: Event, due: Event) -> str | None:
 def _created_again(event: GameCreated) -> GameCreated:
     sealed = event.sealed
     assert sealed
-    if event.rules_version != RULES_VERSION:
-        raise _wrong(f"this manille does not know rules_version {event.rules_version}")
+    if event.rules_version not in RULEBOOKS:  # a higher one was found to be newer on reading
+        raise _wrong(f"there is no rules_version {event.rules_version}")
     if not HEX_32_BYTES.fullmatch(sealed.secret):
         raise _wrong("the secret is not 32 bytes in lower-case hex")
     if event.turn_seconds is not None and not 1 <= event.turn_seconds < 2**53:

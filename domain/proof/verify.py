@@ -9,7 +9,7 @@ from manille.domain.chain import Entry
 from manille.domain.events import Event
 from manille.domain.evolve import evolve
 from manille.domain.game import NO_GAME, Game
-from manille.domain.proof.flaws import Unsound
+from manille.domain.proof.flaws import NewerVersion, Unsound
 from manille.domain.proof.form import HEX_32_BYTES, ID, checked_event
 from manille.domain.proof.reading import Record
 from manille.domain.proof.rerun import decided_again, difference
@@ -43,8 +43,9 @@ class Verified(Struct, frozen=True):
 def verify_entries(game_id: str, entries: Iterable[Entry]) -> Verified:
     """Check the chain, seals, shuffles, moves and scores of a game, ended or not.
 
-    Raises Unsound for the first bad version. A stream that was cut between two moves looks like
-    a running game: compare the version and hash with the head that was stored.
+    Raises Unsound for the first bad version, or NewerVersion if it first meets something that it
+    does not know. A stream that was cut between two moves looks like a running game: compare the
+    version and hash with the head that was stored.
     """
     if not ID.fullmatch(game_id):
         raise Unsound(1, "the game's id must be 1 to 128 printable ASCII characters")
@@ -78,17 +79,16 @@ def verify_game(
 
     With `keys`, one of them must be the signer. Each of `hashes` must be in the chain.
     """
-    found = verify_entries(game_id, entries)
+    try:
+        found = verify_entries(game_id, entries)
+    except NewerVersion:
+        _check_pins(entries, signature, keys, hashes)  # a pin that fails, fails in any version
+        raise
     if signature:
         _check_signature(found, signature, is_valid)
-        if keys and signature.public_key not in keys:
-            raise Unsound(found.version, f"signed by {signature.public_key}, not by a pinned key")
     elif found.game.ended:
         raise Unsound(found.version, "the game has ended but is not signed")
-    versions = {entry.hash: entry.version for entry in entries} if hashes else {}
-    for pinned in hashes:
-        if pinned not in versions:
-            raise Unsound(None, f"no entry has the pinned hash {pinned}: this is another history")
+    pinned_versions = _check_pins(entries, signature, keys, hashes)
     return Verified(
         found.id,
         found.hash,
@@ -96,7 +96,7 @@ def verify_game(
         found.cutters,
         signer=signature.public_key if signature else None,
         key_pinned=bool(keys and signature),
-        pinned_versions=tuple(sorted({versions[pinned] for pinned in hashes})),
+        pinned_versions=pinned_versions,
     )
 
 
@@ -117,9 +117,15 @@ def verify_record(
         raise record.malformed
     if record.signature is None:
         _check_ended(verify_entries(record.game, record.entries))
-    return verify_game(
+    found = verify_game(
         record.game, record.entries, record.signature, is_valid, keys=keys, hashes=hashes
     )
+    if record.format_version not in (None, needed := found.game.format_version):
+        raise Unsound(
+            found.version,
+            f"its events are of format_version {needed}, yet it says {record.format_version}",
+        )
+    return found
 
 
 def _follows(game: Game, event: Event) -> list[Event]:
@@ -131,6 +137,22 @@ def _follows(game: Game, event: Event) -> list[Event]:
         raise Unsound(game.version + 1, f"{what} is not allowed: {refusal}") from None
 
 
+def _check_pins(
+    entries: Sequence[Entry],
+    signature: Signature | None,
+    keys: Collection[str],
+    hashes: Collection[str],
+) -> tuple[int, ...]:
+    """Gives the versions of the pinned hashes."""
+    if keys and signature and signature.public_key not in keys:
+        raise Unsound(len(entries), f"signed by {signature.public_key}, not by a pinned key")
+    versions = {entry.hash: entry.version for entry in entries} if hashes else {}
+    for pinned in hashes:
+        if pinned not in versions:
+            raise Unsound(None, f"no entry has the pinned hash {pinned}: this is another history")
+    return tuple(sorted({versions[pinned] for pinned in hashes}))
+
+
 def _check_ended(found: Verified) -> None:
     if not found.game.ended:
         raise Unsound(found.version + 1, "it is missing: the entries stop before the game's end")
@@ -138,9 +160,10 @@ def _check_ended(found: Verified) -> None:
 
 def _check_signature(found: Verified, signature: Signature, is_valid: SignatureCheck) -> None:
     _check_ended(found)
+    message = signed_message(found.id, found.version, found.hash, found.game.format_version)
     if not (
         HEX_32_BYTES.fullmatch(signature.public_key)
         and _HEX_64_BYTES.fullmatch(signature.value)
-        and is_valid(signature, signed_message(found.id, found.version, found.hash))
+        and is_valid(signature, message)
     ):
         raise Unsound(found.version, "the signature does not match the end of the chain")

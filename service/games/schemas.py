@@ -2,21 +2,13 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 from msgspec.structs import asdict
 
 from manille.domain.cards import Card
 from manille.domain.events import Hands, Visibility
-from manille.domain.rules import (
-    DealLimit,
-    MaxMultiplier,
-    Preset,
-    Rules,
-    Target,
-    Tie,
-    Undercut,
-    house_rules,
-)
+from manille.domain.options import OPTIONS
+from manille.domain.rules import Preset, Rules, house_rules
 from manille.domain.seats import SEATS, BotLevel, Seat
 from manille.domain.tricks import TRICKS_IN_A_DEAL
 from manille.service.runtime.ids import Id
@@ -39,22 +31,18 @@ Cut = Annotated[
 ]
 
 
-class HouseRules(Struct, forbid_unknown_fields=True):
-    """A preset, with any options on top."""
+# In the order declared, and UNSET unless given: both go into an idempotency key's fingerprint.
+_Options = defstruct(
+    "_Options",
+    [
+        ("preset", Preset, "full"),
+        *[(name, option.type | UnsetType, UNSET) for name, option in OPTIONS.items()],
+    ],
+)
 
-    preset: Preset = "full"
-    target: Target | UnsetType = UNSET
-    deal_limit: DealLimit | UnsetType | None = UNSET
-    no_trump: bool | UnsetType = UNSET
-    tapping: bool | UnsetType = UNSET
-    blind: bool | UnsetType = UNSET
-    tie: Tie | UnsetType = UNSET
-    max_multiplier: MaxMultiplier | UnsetType | None = UNSET
-    trick_points: bool | UnsetType = UNSET
-    sweep_bonus: bool | UnsetType = UNSET
-    must_beat: bool | UnsetType = UNSET
-    must_cut_partner: bool | UnsetType = UNSET
-    undercut: Undercut | UnsetType = UNSET
+
+class HouseRules(_Options, forbid_unknown_fields=True):  # type: ignore[valid-type, misc, call-arg]
+    """A preset, with any options on top."""
 
 
 def resolve(request: HouseRules | UnsetType) -> Rules:

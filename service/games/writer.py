@@ -165,7 +165,8 @@ class Writer:
         if game.created.app:
             rows |= self._rows_for_app(key, after, events)
         if game.ended:
-            signature = self._signer.sign(signed_message(after.id, game.version, after.hash))
+            head = signed_message(after.id, game.version, after.hash, game.format_version)
+            signature = self._signer.sign(head)
             rows[SIGNATURES] = [(key, signature.public_key, signature.value)]
         duty = next_duty(after, self._settings)
         append = append_of(

@@ -9,7 +9,7 @@ from msgspec import Struct
 from manille.domain.canonical import canonical
 from manille.domain.events import SeatTaken
 from manille.domain.refusal import Refusal
-from manille.domain.rules import Rules
+from manille.domain.rules import Rules, as_written
 from manille.domain.seats import SEATS
 from manille.domain.sentences import say
 from manille.domain.times import format_time
@@ -61,7 +61,8 @@ class Matchmaker:
                     say("match.bad_partner", "partner must be another player, of the same app"),
                 )
         now = self.clock()
-        pool = canonical(_Pool(app, resolve(request.rules), request.turn_seconds)).decode()
+        rules = as_written(resolve(request.rules))  # the same pool on a node of any version
+        pool = canonical(_Pool(app, rules, request.turn_seconds)).decode()
         new = StoredTicket(
             new_id(self.random), player, pool, request.partner, _bots_at(request, now), now
         )

@@ -4,8 +4,6 @@ import json
 from hashlib import sha256
 from random import Random
 
-from msgspec.structs import asdict
-
 from manille.domain import (
     NO_GAME,
     SEATS,
@@ -17,7 +15,10 @@ from manille.domain import (
     take_seat,
 )
 from manille.domain.chain import extend, new_stream
+from manille.domain.formats import format_of
+from manille.domain.options import OPTIONS
 from manille.domain.record import record_json, signed_message
+from manille.domain.rules import NOT_WITH
 from manille.infra.signing import load_signer
 
 GAME_ID = "Zb3kQ9xWm2LrT7vYc5HnAe"
@@ -68,17 +69,21 @@ class Table:
 
 
 def any_rules(random):
+    switches = {
+        name: random.random() < 0.5
+        for name, option in OPTIONS.items()
+        if isinstance(option.default, bool)
+    }
+    for option, others in NOT_WITH.items():
+        switches[option] &= random.random() < 0.5  # so that the others still get their share
+        switches |= dict.fromkeys(others if switches[option] else (), False)
     return house_rules(
         target=random.choice([1, 31, 61, 101, 151]),
         deal_limit=random.choice([None, None, 1, 2, 5]),
         tie=random.choice(["nothing", "double_next", "stack"]),
         max_multiplier=random.choice([None, None, 1, 3, 4]),
         undercut=random.choice(["required", "allowed", "forbidden"]),
-        **{
-            option: random.random() < 0.5
-            for option, value in asdict(house_rules()).items()
-            if isinstance(value, bool)
-        },
+        **switches,
     )
 
 
@@ -97,7 +102,8 @@ def entries_of(batches):
 
 def record_of(batches):
     entries = entries_of(batches)
-    signature = SERVER.sign(signed_message(GAME_ID, entries[-1].version, entries[-1].hash))
+    last, needed = entries[-1], max(format_of(event) for batch in batches for event in batch)
+    signature = SERVER.sign(signed_message(GAME_ID, last.version, last.hash, needed))
     return record_json(GAME_ID, entries, signature)
 
 

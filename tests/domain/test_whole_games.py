@@ -59,7 +59,9 @@ def test_the_counts_add_up(table):
     whole = 68 if rules.trick_points else 60
     for event in table.events:
         if isinstance(event, Dealt):
-            assert max(score.values()) < rules.target
+            assert max(score.values()) < rules.target or len(set(score.values())) == 1
+            last_dealt, dealers = event.sealed.hands[event.dealer][-1], TEAM[event.dealer]
+            assert event.turned_card == (last_dealt if rules.turned_card else None)
             count, tricks, trick = dict.fromkeys(TEAMS, 0), dict.fromkeys(TEAMS, 0), 0
         elif isinstance(event, CardPlayed):
             trick += POINTS[event.card]
@@ -73,6 +75,7 @@ def test_the_counts_add_up(table):
             for team in TEAMS:
                 swept = rules.sweep_bonus and tricks[team] == 8
                 due = (whole if swept else max(0, count[team] - whole // 2)) * event.multiplier
+                due += POINTS[last_dealt] if rules.turned_card and team == dealers else 0
                 score[team] += due
                 found = [each.of(team) for each in (event.points, event.awarded, event.score)]
                 assert found == [count[team], due, score[team]]

@@ -13,6 +13,11 @@ import json
 # holds needs no entry. A new field of a request must be optional.
 ADDED_FIELDS: dict[str, set[str]] = {
     "ViewFrame": {"id"},
+    "Rules": {"en_face", "double_tap_no_trump", "turned_card"},
+    "HouseRules": {"en_face", "double_tap_no_trump", "turned_card"},
+    "Calls": {"named_by", "turned_card"},
+    "Dealt": {"turned_card"},
+    "View": {"turned_card"},
 }
 
 # In lower case: headers of answers or requests, and names in Vary.

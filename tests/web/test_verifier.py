@@ -199,7 +199,7 @@ def test_what_is_not_a_record_is_unreadable(page):
         "null",
         "[]",
         text[:-20],
-        json.dumps(RECORD | {"format_version": 2}),
+        json.dumps(RECORD | {"format_version": 0}),
         json.dumps(RECORD | {"format_version": 1.0}),
         text.replace('"seat": "west"', '"seat": "east", "s\\u0065at": "west"'),
         text[:-1] + ', "notes": ' + "[" * 16 + "]" * 16 + "}",

@@ -60,7 +60,8 @@ _WORDS = (
         "Preset",
         get_args(Preset),
         "A set of house rules. `basic` has no doubling. `full` adds no-trump, blind calls, taps "
-        "and the doubled deal after a tie. `flemish` is the café game, where you must beat.",
+        "and the doubled deal after a tie. `flemish` is the café game, where you must beat. "
+        "`french` turns the dealer's last card for trump, and counts the tricks.",
     ),
     Word(
         "TieRule",

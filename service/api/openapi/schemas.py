@@ -140,6 +140,9 @@ class Schemas:
             else:
                 properties[field] = self._field(name, field, schema, side)
             always_sent = side == "answer" and "default" in schema and not config.omit_defaults
+            always_sent &= (
+                name != "Rules"
+            )  # `GameCreated` leaves out later options at their default
             if field in raw.get("required", ()) or field == config.tag_field or always_sent:
                 required.append(field)
         made: Json = {"type": "object", "description": unwrapped(raw.get("description", ""))}

@@ -7,7 +7,7 @@ import pytest
 
 from manille.domain import SEATS, Concede, Event, house_rules, take_seat
 from manille.domain.cards import DECK, TRUMPS
-from manille.domain.proof import Unsound, read_record, verify_record
+from manille.domain.proof import NewerVersion, Unsound, read_record, verify_record
 from manille.domain.seats import TEAMS
 from manille.domain.shuffle import deal_out
 from manille.domain.table import hand_over, leave_seat
@@ -52,8 +52,18 @@ def a_game_with_every_field():
     return table.act(Concede(), "east")
 
 
-HONEST = record_of(a_game_with_every_field().batches)
-LAST_HASH = json.loads(HONEST)["entries"][-1]["hash"]
+def a_game_with_a_turned_card():
+    return Table(house_rules("french", deal_limit=1)).sit().play()
+
+
+# Between them these have every field of every event. A new event or field adds a game here.
+GAMES = [a_game_with_every_field, a_game_with_a_turned_card]
+RECORDS = [record_of(game().batches) for game in GAMES]
+HONEST = RECORDS[0]
+
+
+def last_hash(honest):
+    return json.loads(honest)["entries"][-1]["hash"]
 
 
 def other_values(value):
@@ -87,18 +97,20 @@ def alterations(value, path=()):
 def cases():
     """Every field of the first entry of each shape, and of each deal."""
     shapes = {}
-    for entry in json.loads(HONEST)["entries"]:
-        event = entry["event"]
-        shapes.setdefault((event["type"], event.get("deal"), *sorted(event)), entry)
+    for honest in RECORDS:
+        for entry in json.loads(honest)["entries"]:
+            event = entry["event"]
+            shape = event["type"], event.get("deal"), *sorted(event), *event.get("rules", ())
+            shapes.setdefault(shape, (honest, entry))
     return [
-        (entry["version"], entry["event"]["type"], path, value)
-        for entry in shapes.values()
+        (honest, entry["version"], entry["event"]["type"], path, value)
+        for honest, entry in shapes.values()
         for path, value in alterations(entry)
     ]
 
 
-def altered(version, path, value):
-    record = json.loads(HONEST)
+def altered(honest, version, path, value):
+    record = json.loads(honest)
     inner = record["entries"][version - 1]
     for key in path[:-1]:
         inner = inner[key]
@@ -118,9 +130,10 @@ def flaw_in(record, **pins):
 
 
 def forgeries(kind):
-    for version, its_kind, path, value in cases():
+    for honest, version, its_kind, path, value in cases():
         if its_kind == kind and path[0] != "hash" and (path[1:] or value is not GONE):
-            yield version, path, rechain(altered(version, path, value), reseal="seal" not in path)
+            record = altered(honest, version, path, value)
+            yield honest, version, path, rechain(record, reseal="seal" not in path)
 
 
 KINDS = [kind.__name__ for kind in get_args(Event)]
@@ -128,24 +141,25 @@ KINDS = [kind.__name__ for kind in get_args(Event)]
 
 @pytest.mark.parametrize("kind", get_args(Event))
 def test_the_game_under_test_is_sound_and_has_every_field(kind):
-    assert flaw_in(json.loads(HONEST), keys=[SERVER.public_key], hashes=[LAST_HASH]) is None
-    fields = {path[1] for _, name, path, _ in cases() if name == kind.__name__ and path[1:]}
+    for honest in RECORDS:
+        assert not flaw_in(json.loads(honest), keys=[SERVER.public_key], hashes=[last_hash(honest)])
+    fields = {path[1] for *_, name, path, _ in cases() if name == kind.__name__ and path[1:]}
     assert fields >= set(kind.__struct_fields__)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_edit_is_named_at_its_version(kind):
-    for version, its_kind, path, value in cases():
+    for honest, version, its_kind, path, value in cases():
         if its_kind == kind:
-            flaw = flaw_in(altered(version, path, value))
+            flaw = flaw_in(altered(honest, version, path, value))
             assert flaw and flaw.version == version, (version, path, value)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_forger_who_recomputes_and_signs_is_caught_by_either_pin(kind):
-    for version, path, record in forgeries(kind):
+    for honest, version, path, record in forgeries(kind):
         assert flaw_in(record, keys=[SERVER.public_key]), (version, path)
-        assert flaw_in(record, hashes=[LAST_HASH]), (version, path)
+        assert flaw_in(record, hashes=[last_hash(honest)]), (version, path)
 
 
 # What players and the server were free to choose. Nothing but a pin can tell it from the truth.
@@ -156,8 +170,11 @@ FREE_HERE = {("BotTookOver", "seat")}
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_what_the_rules_decide_cannot_be_forged_even_with_no_pin(kind):
-    for version, path, record in forgeries(kind):
-        if (kind, path[-1]) not in FREE_HERE and ("extra" in path or not FREE & set(path)):
+    for _, version, path, record in forgeries(kind):
+        if "extra" in path and not {"reserved", "deals", "hands"} & set(path):  # seats are closed
+            with pytest.raises(NewerVersion, match="extra"):
+                flaw_in(record)
+        elif (kind, path[-1]) not in FREE_HERE and ("extra" in path or not FREE & set(path)):
             assert flaw_in(record), (version, path)
 
 

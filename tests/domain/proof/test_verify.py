@@ -175,7 +175,7 @@ def test_prepared_deals_are_reported_as_unproved():
 def test_an_old_record_verifies_after_a_rule_option_is_added_to_the_code(tmp_path):
     newer = tmp_path / "manille" / "domain"
     shutil.copytree(Path(manille.domain.__file__).parent, newer)
-    source, last = (newer / "rules.py").read_text(), "    undercut: Undercut\n"
+    source, last = (newer / "rules.py").read_text(), "    ] = True\n"
     (newer / "rules.py").write_text(source.replace(last, f"{last}    misere: bool = False\n"))
     script = """if True:
         import sys

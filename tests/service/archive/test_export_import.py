@@ -193,7 +193,7 @@ BAD_FILES = {
     "a list": (lambda: b"[" + RECORD.read_bytes() + b"]", "not a record or an export"),
     "notation": (NOTATION.read_bytes, "not a record or an export"),
     "compressed": (lambda: gzip.compress(RECORD.read_bytes()), "not a record or an export"),
-    "a later format": (lambda: b'{"format":"manille-record","format_version":2}', "format_version"),
+    "a later format": (lambda: b'{"format":"manille-record","format_version":99}', "newer version"),
 }
 
 

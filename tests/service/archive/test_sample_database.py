@@ -64,14 +64,14 @@ LATER_VERSION = """
 import sys
 from importlib.machinery import SourceFileLoader
 
-LAST_OPTION = b"    undercut: Undercut\\n"
+AN_OPTION = b"    ] = True\\n"
 get_code = SourceFileLoader.get_code
 
 def with_option(loader, name):
     if name != "manille.domain.rules":
         return get_code(loader, name)
     source = loader.get_data(loader.path)
-    source = source.replace(LAST_OPTION, LAST_OPTION + b"    a_new_option: bool = False\\n")
+    source = source.replace(AN_OPTION, AN_OPTION + b"    a_new_option: bool = False\\n")
     return compile(source, loader.path, "exec")
 
 SourceFileLoader.get_code = with_option
