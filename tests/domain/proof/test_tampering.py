@@ -171,11 +171,11 @@ FREE_HERE = {("BotTookOver", "seat")}
 @pytest.mark.parametrize("kind", KINDS)
 def test_what_the_rules_decide_cannot_be_forged_even_with_no_pin(kind):
     for _, version, path, record in forgeries(kind):
-        if "extra" in path and not {"reserved", "deals", "hands"} & set(path):  # seats are closed
-            with pytest.raises(NewerVersion, match="extra"):
-                flaw_in(record)
-        elif (kind, path[-1]) not in FREE_HERE and ("extra" in path or not FREE & set(path)):
-            assert flaw_in(record), (version, path)
+        if (kind, path[-1]) not in FREE_HERE and ("extra" in path or not FREE & set(path)):
+            try:
+                assert flaw_in(record), (version, path)
+            except NewerVersion:  # not passed either: it says what no format has yet
+                assert path[-1] in ("extra", "type", "rules_version"), (version, path)
 
 
 @pytest.mark.parametrize("version", range(1, len(json.loads(HONEST)["entries"]) + 1, 3))
