@@ -65,6 +65,7 @@ def api_router(
             return answer
         if not is_probe(request.scope):
             await request.check_form()
+            await request.context.wait_in_burst()
         return None
 
     router = Router(

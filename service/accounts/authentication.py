@@ -13,8 +13,8 @@ from manille.domain.sentences import say
 from manille.service.accounts.host_users import HostUsers
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import SPECTATOR, Caller, unauthenticated
-from manille.service.api.context import context_of
-from manille.service.api.limits import Limits
+from manille.service.api.context import RequestContext, context_of
+from manille.service.api.limits import Limits, RateLimited, account_of, network_of
 from manille.service.api.middleware import is_probe
 
 
@@ -36,18 +36,39 @@ class Authenticator:
                 context.reauthenticate = partial(self.host_users.check, caller)
             else:
                 context.reauthenticate = partial(self._by_credentials, context.headers)
-                caller = await self._by_credentials(context.headers)
-        except Refusal:
-            self.limits.spend_request(SPECTATOR, context.address)
+                caller = await self._by_credentials(context.headers, context)
+        except RateLimited:
             raise
-        context.caller = caller
-        self.limits.spend_request(caller, context.address)
+        except Refusal:
+            self.limits.spend_bad_token(context.address)
+            raise
+        if context.account:  # give up its place among the address's unknown tokens
+            context.stop_work()
+            context.start_work()
+        context.caller, context.account = caller, account_of(caller, context.address)
+        if caller is SPECTATOR and "sign_up" in scope["route_handler"].opt:
+            context.account = f"door:{context.account}"
+            self.limits.spend_at_the_door(context.address)
+        else:
+            self.limits.spend_request(caller, context.address)
 
-    async def _by_credentials(self, headers: dict[bytes, bytes]) -> Caller:
+    async def _before_query(self, context: RequestContext, hash: bytes) -> None:
+        """A token that is not cached may be a guess, so the limits on those come first."""
+        if not self.limits.on or await self.identities.known.has(hash):
+            return
+        self.limits.check_bad_tokens(context.address)
+        context.account = f"unknown:{network_of(context.address)}"
+        await context.wait_in_burst()
+        self.limits.check_bad_tokens(context.address)
+
+    async def _by_credentials(
+        self, headers: dict[bytes, bytes], newcomer: RequestContext | None = None
+    ) -> Caller:
         bearer, acting_for = bearer_of(headers), headers.get(b"manille-player")
         if bearer is not None:
             player = None if acting_for is None else acting_for.decode("latin-1")
-            return await self.identities.authenticate(bearer, player)
+            before_query = partial(self._before_query, newcomer) if newcomer else None
+            return await self.identities.authenticate(bearer, player, before_query)
         if b"authorization" in headers:
             raise unauthenticated()
         if acting_for is not None:

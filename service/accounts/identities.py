@@ -5,7 +5,7 @@ renames or erases waits that long before answering, so by then no node uses the 
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from time import monotonic
 
@@ -13,8 +13,10 @@ from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
+from manille.infra.redis.link import RedisLink
 from manille.infra.stores import apps, players
 from manille.infra.stores.players import StoredPlayer
+from manille.service.accounts.known_tokens import KnownTokens
 from manille.service.api.caller import Caller, unauthenticated
 from manille.service.runtime.ids import is_id
 
@@ -35,7 +37,8 @@ async def outlast_leases() -> None:
 
 
 class Identities:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, redis: RedisLink | None = None) -> None:
+        self.known = KnownTokens(redis)
         self.generation = 0  # rises whenever something is forgotten
         self.on_change: Callable[[set[str] | None], None] = lambda subjects: None
         self._database = database
@@ -45,11 +48,19 @@ class Identities:
         self._lease_ends = 0.0
         self._renewing: asyncio.Task[None] | None = None
 
-    async def authenticate(self, bearer: bytes, acting_for: str | None) -> Caller:
+    async def authenticate(
+        self,
+        bearer: bytes,
+        acting_for: str | None,
+        before_query: Callable[[bytes], Awaitable[None]] | None = None,
+    ) -> Caller:
         if monotonic() > self._lease_ends:
             await self._await_lease()
         hash = hash_of(bearer)
-        caller = self._callers.get(hash) or await self._look_up(bearer, hash)
+        if not (caller := self._callers.get(hash)):
+            if before_query:
+                await before_query(hash)
+            caller = await self._look_up(bearer, hash)
         if acting_for is None or acting_for == caller.player:
             return caller
         if not caller.by_key:
@@ -123,7 +134,9 @@ class Identities:
             token = await players.find_token(self._database, hash)
             caller = Caller(token.player, token.app, token.token_id) if token else None
         if caller is None:
+            self.known.note_bad(hash)
             raise unauthenticated()
+        self.known.note(hash)
         if generation == self.generation:
             self._callers.put(hash, caller)
         return caller

@@ -12,7 +12,7 @@ from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
 from manille.infra.stores.players import StoredPlayer
 from manille.service.accounts import tokens
-from manille.service.accounts.identities import Identities, outlast_leases
+from manille.service.accounts.identities import Identities, hash_of, outlast_leases
 from manille.service.accounts.schemas import (
     NewPlayer,
     NewToken,
@@ -101,7 +101,7 @@ class Players:
             return _SignedUp(player.id, token_id, player.name != request.name).outcome()
 
         signed_up = _SignedUp.of(await run_once(self.database, key, self.clock(), work))
-        token, name = await tokens.reveal(self.database, seed, signed_up.token_id), request.name
+        token, name = await self._reveal(seed, signed_up.token_id), request.name
         if signed_up.kept_name:
             name = shown(await self.find(Caller(app=app), signed_up.player_id)).name
         return NewPlayer(signed_up.player_id, name, token, signed_up.token_id, request.external_id)
@@ -179,7 +179,7 @@ class Players:
             return Outcome(await tokens.mint(tx, player.id, seed, self.clock(), self.random))
 
         token_id = (await run_once(self.database, key, self.clock(), work)).answer
-        return NewToken(token_id, await tokens.reveal(self.database, seed, token_id))
+        return NewToken(token_id, await self._reveal(seed, token_id))
 
     async def list_tokens(self, caller: Caller, player_id: str) -> TokenList:
         player = await self.find(caller, player_id)
@@ -192,6 +192,11 @@ class Players:
             if not await players.delete_tokens(tx, player.id, [token_id]):
                 raise Refusal("not_found", say("token.not_found", "This player has no such token"))
         await outlast_leases()
+
+    async def _reveal(self, seed: bytes, token_id: str) -> str:
+        token = await tokens.reveal(self.database, seed, token_id)
+        self.identities.known.note(hash_of(token.encode()))
+        return token
 
     async def _give_up_seats(self, player_id: str) -> None:
         for game_id in await listings.seated_in(self.database, player_id):

@@ -46,7 +46,7 @@ class PlayersController(ApiController):
     path = "/v1/players"
     tags = ("players",)
 
-    @post()
+    @post(sign_up=True)
     async def create_player(
         self, request: ApiRequest, data: JSONBody[SignUp], players: Service[Players]
     ) -> NewPlayer:

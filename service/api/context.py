@@ -2,10 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, TypeVar
 
+from manille.service.api.bursts import Bursts
 from manille.service.api.caller import SPECTATOR, Caller
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.settings import Settings
@@ -24,12 +26,24 @@ class Worker:
     random: Random
     secret: bytes  # the installation's, which keys the digests of idempotency keys
     load: int = 0  # requests being worked on now
+    bursts: Bursts = field(default_factory=Bursts)
 
 
 class RequestContext:
     """It is kept in the connection's state, and not as its `user`, which may be a host's."""
 
-    __slots__ = ("_held", "_working", "address", "caller", "headers", "reauthenticate", "worker")
+    __slots__ = (
+        "_held",
+        "_in_burst",
+        "_working",
+        "account",
+        "address",
+        "caller",
+        "finished",
+        "headers",
+        "reauthenticate",
+        "worker",
+    )
 
     # Raises a Refusal if the credentials have been revoked since the request came in.
     reauthenticate: Callable[[], Awaitable[Caller]]
@@ -39,7 +53,9 @@ class RequestContext:
         self.headers = headers
         self.address = address
         self.caller = SPECTATOR
-        self._working = False
+        self.account = ""  # who shares out the work: a player, an app or a spectator's address
+        self.finished = False
+        self._working = self._in_burst = False
         self._held: ExitStack | None = None
 
     def start_work(self) -> None:
@@ -53,6 +69,19 @@ class RequestContext:
         if self._working:
             self._working = False
             self.worker.load -= 1
+        if self._in_burst:
+            self._in_burst = False
+            self.worker.bursts.leave(self.account)
+
+    async def wait_in_burst(self) -> None:
+        """Wait while the caller has many requests in hand. An app speaks for many, and need not."""
+        if self._in_burst or self.caller.by_key or not self.worker.settings.rate_limits:
+            return
+        if not self.worker.bursts.enter(self.account):
+            self.stop_work()
+            await self.worker.bursts.wait(self.account)
+            self.start_work()
+        self._in_burst = True
 
     def hold(self, resource: AbstractContextManager[T]) -> T:
         """Keep a resource until the answer has been sent, which for a stream is its end."""
@@ -60,9 +89,19 @@ class RequestContext:
         return self._held.enter_context(resource)
 
     def finish(self) -> None:
+        self.finished = True
         self.stop_work()
         if self._held:
             self._held.close()
+
+
+IN_HAND: ContextVar[RequestContext | None] = ContextVar("in_hand", default=None)
+
+
+def request_in_hand() -> RequestContext | None:
+    """None in the server's own work, also where a request that has ended once started it."""
+    context = IN_HAND.get()
+    return None if context is None or context.finished else context
 
 
 def context_of(scope: Any) -> RequestContext:

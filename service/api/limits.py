@@ -13,12 +13,14 @@ from manille.domain.refusal import Refusal
 from manille.domain.sentences import Sentence, say
 from manille.infra.redis.link import RedisLink
 from manille.service.api.caller import Caller
+from manille.service.api.context import request_in_hand
 from manille.service.runtime.clock import Clock, now_ms
 from manille.service.runtime.settings import Settings
 
 WINDOW_SECONDS = 10
 SHARE_SECONDS = 0.1
 
+OWN_SHARE = 100  # a player's requests in a window that nobody on their address can use up
 TYPED_GAMES_RATE = 20
 OPEN_TABLES_FOR_A_PLAYER = 20
 OPEN_TABLES_FOR_AN_APP = 10_000
@@ -30,8 +32,12 @@ WEBHOOKS_FOR_AN_APP = 10
 _REQUESTS = say("limit.requests", "requests")
 _APP_REQUESTS = say("limit.app_requests", "requests from this app")
 _ADDRESS_REQUESTS = say("limit.address_requests", "requests from this address")
+_BAD_TOKENS = say("limit.bad_tokens", "bad tokens from this address")
 _SIGN_UPS = say("limit.sign_ups", "sign-ups from this address")
 _TYPED_GAMES = say("limit.typed_games", "typed-in games")
+
+
+_Rate = tuple[str, int, Sentence]  # a counter's name, its limit, and what it counts
 
 
 class RateLimited(Refusal):
@@ -50,6 +56,10 @@ def network_of(address: str) -> str:
     return str(six.ipv4_mapped or ip_network((int(six), 64), strict=False))
 
 
+def account_of(caller: Caller, address: str) -> str:
+    return caller.player or caller.app or network_of(address)
+
+
 class Limits:
     def __init__(self, settings: Settings, redis: RedisLink | None, clock: Clock = now_ms) -> None:
         self.on = settings.rate_limits
@@ -61,20 +71,42 @@ class Limits:
         self._unshared = Counter[str]()
 
     def spend_request(self, caller: Caller, address: str) -> None:
-        """Count one request, or refuse it.
+        """Count one request, or refuse it."""
+        if self.on:
+            self._turn_window()
+            rates = self._rates_of(caller, address)
+            for name, rate, what in rates:
+                self._check(name, rate, what)
+            self._count(caller, rates, 1)
 
-        An app's backend speaks for many players from one address, so only the app's rate binds it.
+    def spend(self, cost: int) -> None:
+        """Count more for the request in hand, or refuse it if other work has overdrawn its rate.
+
+        Call it before the work. A cost above the rate is let through once in each window.
         """
-        if caller.by_key:
-            self._spend(f"app:{caller.app}", self._settings.app_rate, _APP_REQUESTS)
-            return
-        if caller.credential:
-            self._spend(f"token:{caller.credential}", self._settings.token_rate, _REQUESTS)
-        self._spend(
-            f"address:{network_of(address)}",
-            self._settings.address_rate,
-            _ADDRESS_REQUESTS,
-        )
+        if cost and self.on and (request := request_in_hand()):
+            self._turn_window()
+            for name, rate, what in self._rates_of(request.caller, request.address):
+                self._check(name, rate, what, spare=1)  # the request itself has been counted
+            self.charge(cost)
+
+    def charge(self, cost: int) -> None:
+        """Count more for the request in hand. It is never refused, but the next ones may be."""
+        if cost and self.on and (request := request_in_hand()):
+            self._turn_window()
+            self._count(request.caller, self._rates_of(request.caller, request.address), cost)
+
+    def spend_at_the_door(self, address: str) -> None:
+        """Any attempt to sign up. It has a count of its own, which spectators cannot use up."""
+        self._spend(f"door:{network_of(address)}", self._settings.address_rate, _ADDRESS_REQUESTS)
+
+    def spend_bad_token(self, address: str) -> None:
+        self._spend(f"bad:{network_of(address)}", self._settings.address_rate, _BAD_TOKENS)
+
+    def check_bad_tokens(self, address: str) -> None:
+        """Refuse if one more bad token would be refused."""
+        self._turn_window()
+        self._check(f"bad:{network_of(address)}", self._settings.address_rate, _BAD_TOKENS)
 
     def spend_signup(self, address: str) -> None:
         name = f"signup:{network_of(address)}"
@@ -108,23 +140,51 @@ class Limits:
             for name, total in zip(amounts, totals, strict=True):
                 self._used[name] = max(self._used[name], total + self._unshared[name])
 
+    def _rates_of(self, caller: Caller, address: str) -> list[_Rate]:
+        """An app's backend speaks for many players from one address, so only its rate binds it.
+
+        Players and spectators never spend each other's rate. A player's address counts only what
+        they ask beyond their own share.
+        """
+        settings = self._settings
+        if caller.by_key:
+            return [(f"app:{caller.app}", settings.app_rate, _APP_REQUESTS)]
+        if not caller.player:
+            return [(f"address:{network_of(address)}", settings.address_rate, _ADDRESS_REQUESTS)]
+        rates = [(f"token:{caller.credential}", settings.token_rate, _REQUESTS)]
+        if self._used[f"own:{caller.player}"] >= OWN_SHARE:
+            name = f"players:{network_of(address)}"
+            rates.append((name, settings.address_rate, _ADDRESS_REQUESTS))
+        return rates
+
+    def _count(self, caller: Caller, rates: list[_Rate], cost: int) -> None:
+        for name, _, _ in rates:
+            self._add(name, cost)
+        if caller.player and not caller.by_key:
+            self._add(f"own:{caller.player}", cost)
+
     def _spend(self, name: str, rate: int, what: Sentence) -> None:
-        if not self.on:
-            return
-        window, into = divmod(self._clock() / 1000, WINDOW_SECONDS)
+        if self.on:
+            self._turn_window()
+            self._check(name, rate, what)
+            self._add(name, 1)
+
+    def _turn_window(self) -> None:
+        window = self._clock() // (1000 * WINDOW_SECONDS)
         if window != self._window:
-            self._window, self._used, self._unshared = int(window), Counter(), Counter()
-        if self._used[name] >= rate:
-            wait = ceil(WINDOW_SECONDS - into)
-            raise RateLimited(
-                say(
-                    "limit.too_many",
-                    "Too many {things}: the limit is {limit} in {seconds} seconds",
-                    things=what,
-                    limit=rate,
-                    seconds=WINDOW_SECONDS,
-                ),
-                wait,
+            self._window, self._used, self._unshared = window, Counter(), Counter()
+
+    def _check(self, name: str, rate: int, what: Sentence, *, spare: int = 0) -> None:
+        if self._used[name] >= rate + spare:
+            detail = say(
+                "limit.too_many",
+                "Too many {things}: the limit is {limit} in {seconds} seconds",
+                things=what,
+                limit=rate,
+                seconds=WINDOW_SECONDS,
             )
-        self._used[name] += 1
-        self._unshared[name] += 1
+            raise RateLimited(detail, ceil(WINDOW_SECONDS - self._clock() / 1000 % WINDOW_SECONDS))
+
+    def _add(self, name: str, amount: int) -> None:
+        self._used[name] += amount
+        self._unshared[name] += amount

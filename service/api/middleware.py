@@ -11,7 +11,7 @@ from litestar.types import ASGIApp, Receive, Send
 
 from manille.domain.times import format_time
 from manille.service.api import access_log
-from manille.service.api.context import STATE_KEY, RequestContext, Worker
+from manille.service.api.context import IN_HAND, STATE_KEY, RequestContext, Worker
 from manille.service.api.problems import OVERLOADED, handle_exception, problem
 
 _is_request_id = re.compile(rb"[\w.:-]{1,64}").fullmatch
@@ -31,6 +31,7 @@ class RequestMiddleware:
         worker, client = self._worker(), scope.get("client")
         context = RequestContext(worker, dict(scope["headers"]), client[0] if client else "")
         scope["state"][STATE_KEY] = context
+        IN_HAND.set(context)
         given = context.headers.get(b"x-request-id")
         id = given.decode() if given and _is_request_id(given) else f"{getrandbits(64):016x}"
         access_log.request_id.set(id)
@@ -39,6 +40,7 @@ class RequestMiddleware:
         async def send_stamped(message: Any) -> None:
             nonlocal started
             if message["type"] == "http.response.start":
+                context.stop_work()  # the rest is up to the reader
                 started, now = True, format_time(worker.clock())
                 stamps = (b"x-request-id", id.encode()), (b"manille-time", now.encode())
                 message["headers"] = [*message["headers"], *stamps]

@@ -18,6 +18,7 @@ from manille.service.accounts.identities import LEASE_SECONDS, Identities
 from manille.service.accounts.players import Players
 from manille.service.api.context import Worker
 from manille.service.api.limits import SHARE_SECONDS, Limits
+from manille.service.api.long_work import LongWork
 from manille.service.apps.notices import rows_for_app
 from manille.service.apps.sender import Sender
 from manille.service.apps.webhooks import Webhooks
@@ -66,8 +67,9 @@ class Node:
         url = settings.redis_url
         self.redis = redis = RedisLink(url, database.secret) if url else None
         self.solver_pool = solver_pool = SolverPool(settings.bot_processes)
-        self.identities = identities = Identities(database)
+        self.identities = identities = Identities(database, redis)
         self.limits = limits = Limits(settings, redis, clock)
+        self.long_work = LongWork(limits)
         host_users = HostUsers(sign_in, database, identities, clock, random) if sign_in else None
         self.authenticator = Authenticator(identities, limits, host_users)
         self.states = states = States(database, redis)
@@ -125,6 +127,7 @@ class Node:
         await self.background.close()
         self.sender.close()
         await self.solver_pool.close()
+        await self.long_work.close()
         if self.redis:
             await self.redis.close()
 

@@ -41,7 +41,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     token_rate: Count = 600
     address_rate: Count = 3000
     app_rate: Count = 100_000
-    signup_rate: Count = 100
+    signup_rate: Count = 600
     max_requests: Count = 512
     max_listeners: Count = 20_000
     trusted_proxies: tuple[str, ...] = ()

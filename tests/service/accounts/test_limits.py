@@ -55,7 +55,7 @@ def test_each_token_app_and_address_has_its_own_rate_until_the_window_turns():
 
     assert admitted(Caller("ann", None, "phone"), "a") == (2, 7)
     assert admitted(Caller("ann", None, "tablet"), "b") == (2, 7)
-    assert admitted(SPECTATOR, "a") == (2, 7)
+    assert admitted(SPECTATOR, "a") == (4, 7)
     assert admitted(Caller(None, "app", "key", by_key=True), "a") == (3, 7)
     assert admitted(Caller("bea", "app", "second key", by_key=True), "c") == (0, 7)
     assert admitted(SPECTATOR, "2001:db8::1") == (4, 7)
