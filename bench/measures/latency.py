@@ -1,6 +1,7 @@
 """How long a move takes when moves arrive at a fixed rate."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 
 from bench.contenders import manille
@@ -11,8 +12,10 @@ from bench.load.table import Table
 from bench.measures.throughput import capacity
 from bench.plan import Plan
 from bench.report import Report, ms, percentile
+from bench.stalls import STALL_SECONDS, watching
 
 WATCHED_TABLES = 8
+STALLS_SHOWN = 5
 
 
 def typical(rounds: Sequence[Sequence[float]], share: float) -> float:
@@ -21,10 +24,15 @@ def typical(rounds: Sequence[Sequence[float]], share: float) -> float:
 
 
 def latency(plan: Plan, report: Report) -> None:
-    """A move's p99 and median at half load."""
-    with manille(plan) as ours:
+    """A move's p99 and median at half load, and the cause of each stall."""
+    with manille(replace(plan, settings={"log_stalls": "on"} | plan.settings)) as ours:
         rate = capacity(plan, ours) / 2
-        runs = [drive(ours.clients, plan.seconds, rate=rate) for _ in range(plan.rounds)]
+        with watching(ours.store.database_url) as stalls:
+            runs = [
+                drive(ours.clients, plan.seconds, rate=rate, on_move=stalls.on_move)
+                for _ in range(plan.rounds)
+            ]
+        stalls.read_log(ours.server.log)
     rounds = [run.latencies for run in runs]
     middle, p99 = typical(rounds, 50), typical(rounds, 99)
     late = typical([run.lateness for run in runs], 99)
@@ -36,6 +44,9 @@ def latency(plan: Plan, report: Report) -> None:
         "p99 at most 5 times the median",
         p99 <= 5 * middle and not refused,
     )
+    report.add(f"Stalls of over {ms(STALL_SECONDS)} at half load", str(len(stalls.found)))
+    for stall in sorted(stalls.found, key=lambda stall: -stall.longest)[:STALLS_SHOWN]:
+        report.add(f"A stall of {ms(stall.longest)}", stalls.cause(stall))
     report.latencies["A move at half load"] = [each for run in runs for each in run.latencies]
 
 

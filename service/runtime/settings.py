@@ -52,6 +52,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     web: bool = True
     access_log: bool = True
+    log_stalls: bool = False
 
 
 def variable(name: str) -> str:
