@@ -175,7 +175,7 @@ def test_what_the_rules_decide_cannot_be_forged_even_with_no_pin(kind):
             try:
                 assert flaw_in(record), (version, path)
             except NewerVersion:  # not passed either: it says what no format has yet
-                assert path[-1] in ("extra", "type", "rules_version"), (version, path)
+                assert path[-1] in ("extra", "type", "rules_version", "reason"), (version, path)
 
 
 @pytest.mark.parametrize("version", range(1, len(json.loads(HONEST)["entries"]) + 1, 3))
