@@ -17,9 +17,10 @@ from manille.service.api.openapi.examples import as_json, examples_of, path_exam
 from manille.service.api.openapi.operations import OPERATIONS, Operation, Who
 from manille.service.api.openapi.parts import Example
 from manille.service.api.openapi.sample import START, played_game
-from manille.service.api.openapi.schemas import FIELDS, Json, Schemas, unwrapped
+from manille.service.api.openapi.schemas import FIELDS, Schemas, unwrapped
+from manille.service.api.openapi.spelling import Json
 from manille.service.api.openapi.streams import frames_of, stream_description, stream_schema
-from manille.service.api.openapi.webhooks import webhooks
+from manille.service.api.openapi.webhooks import TAG, webhooks
 from manille.service.api.problems import phrase_of
 from manille.service.controllers import TAGS
 from manille.service.games.responses import etag_of
@@ -82,7 +83,7 @@ def build() -> Json:
         },
         "servers": [{"url": "/", "description": "The server that gave you this document."}],
         "security": _ANYONE,
-        "tags": [{"name": name, "description": text} for name, text in TAGS.items()],
+        "tags": [{"name": name, "description": text} for name, text in (TAGS | TAG).items()],
         "paths": paths,
         "webhooks": notices,
         "components": {
@@ -134,7 +135,7 @@ class _Writer:
     def _parameters(self, operation: Operation) -> list[Json]:
         found = []
         for name, kind in operation.path_types.items():
-            schema = self.schemas.of(kind, "request", name.title())
+            schema = self.schemas.of(kind, "request", name.title().replace("_", ""))
             schema["description"] = FIELDS["path"].get(name, schema.get("description"))
             found.append(self._parameter(name, "path", schema, required=True))
         for name, schema, required in (
@@ -183,7 +184,7 @@ class _Writer:
                 answer["description"] = unwrapped(inspect.getdoc(operation.answer) or "")
             elif operation.media_type == "text/event-stream":
                 frames = frames_of(operation.id)
-                media["schema"] = stream_schema(self.schemas, frames)
+                media["schema"] = stream_schema(self.schemas, f"{_title(operation)}Frames", frames)
                 answer["description"] = stream_description(frames)
             if example.answer is not None:
                 media["example"] = as_json(example.answer)

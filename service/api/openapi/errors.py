@@ -8,7 +8,8 @@ import msgspec
 from manille.domain.refusal import Refusal
 from manille.service.api.openapi.headers import written_with_error
 from manille.service.api.openapi.operations import Operation
-from manille.service.api.openapi.schemas import FIELDS, Json, Schemas
+from manille.service.api.openapi.schemas import FIELDS, Schemas
+from manille.service.api.openapi.spelling import Json
 from manille.service.api.problems import (
     FAULT,
     OVERLOADED,

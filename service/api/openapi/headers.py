@@ -3,7 +3,7 @@
 from manille.domain.view import View
 from manille.service.api.idempotency import MAX_KEY_LENGTH
 from manille.service.api.openapi.operations import Operation
-from manille.service.api.openapi.schemas import Json
+from manille.service.api.openapi.spelling import Json
 
 _TEXT = {"type": "string"}
 

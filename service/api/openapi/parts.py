@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 class Example(NamedTuple):
     """`requests` are by summary. The first one leads to `answer`.
 
-    Where a route takes several kinds of body, a request that is a `str` is of the kind that is text.
+    Where a route takes several kinds of body, a `str` is of the kind that is text.
     """
 
     answer: Any = None

@@ -14,41 +14,32 @@ from msgspec import Struct
 from manille.domain.actions import Action
 from manille.domain.events import Event
 from manille.domain.seats import SEATS
-from manille.service.api.openapi import features
+from manille.service.api.openapi import features, unions
 from manille.service.api.openapi.enums import ERROR_CODE, word_for
 from manille.service.api.openapi.parts import Word
+from manille.service.api.openapi.spelling import (
+    KNOWN,
+    NO_CLASS,
+    SCHEMAS,
+    Json,
+    choice,
+    name_in,
+    never_null,
+    or_null,
+    ref,
+)
 
-Json = dict[str, Any]
 Side = Literal["request", "answer"]
 
-SCHEMAS = "#/components/schemas/"
 FIELDS = features.texts()
 
 _NULL = {"type": "null"}
+_NO_CUT = {"properties": {"cut": _NULL}}
+_TAG = "Which kind it is, and so which other fields it has."
 _RENAMED = {"Record": "GameRecord"}  # TypeScript has a Record of its own
 _ACTIONS = {kind.__name__ for kind in get_args(Action)}
 _EVENTS = {kind.__name__ for kind in get_args(Event)}
 _is_time = re.compile(r"at|\w+_at|deadline|timestamp|first_used").fullmatch
-
-
-def ref(name: str) -> Json:
-    return {"$ref": SCHEMAS + name}
-
-
-def _tagged_union(description: str, names_by_tag: dict[str, str]) -> Json:
-    return {
-        "description": description,
-        "oneOf": [ref(name) for name in names_by_tag.values()],
-        "discriminator": {
-            "propertyName": "type",
-            "mapping": {tag: SCHEMAS + name for tag, name in names_by_tag.items()},
-        },
-    }
-
-
-def tag_field(tag: str) -> Json:
-    # With the default, a generated class fills in its own tag.
-    return {"type": "string", "const": tag, "default": tag}
 
 
 class Schemas:
@@ -73,57 +64,71 @@ class Schemas:
         """Each parameter's name, its schema and whether it is required."""
         raw = msgspec.json.schema(kind)["$defs"][kind.__name__]
         for name, schema in raw["properties"].items():
-            schema = self._polish(_never_null(schema), "request", name.title())
+            schema = never_null(self._polish(schema, "request", _title(name)))
             if name in ("since", "until"):
-                del schema["type"]
-                schema["anyOf"] = [{"type": "string", "format": f} for f in ("date-time", "date")]
+                schema = self._date_or_time(schema)
             yield name, _described(schema, kind.__name__, name), name in raw.get("required", ())
 
-    def open_union(self, name: str, description: str, names_by_tag: dict[str, str]) -> Json:
-        """A union that a newer server may add to. A discriminator would close it: it is inside."""
-        self.components[f"Known{name}"] = _tagged_union(description, names_by_tag)
-        self.components[f"Unknown{name}"] = {
-            "type": "object",
-            "description": "Of a `type` that was added after this document. Skip it.",
-            # As a property, a `type` of any text would stop TypeScript from narrowing the union.
-            "not": {"properties": {"type": {"enum": list(names_by_tag)}}},
-        }
-        self.components[name] = {
-            "description": f"{description} A newer server may send other types.",
-            "anyOf": [ref(f"Known{name}"), ref(f"Unknown{name}")],
-        }
-        return ref(name)
+    def open_union(self, name: str, description: str, members: dict[str, str]) -> Json:
+        """A union that a newer server may add to. `members` are the components' names, by tag."""
+        tags = word_for(members, f"{name}Type")
+        tag = self._word(tags._replace(description=tags.description or _TAG), "answer")
+        return unions.open_union(self.components, name, description, members, tag)
+
+    def _date_or_time(self, schema: Json) -> Json:
+        time, date = ({"type": "string", "format": each} for each in ("date-time", "date"))
+        self.components["DateOrTime"] = choice([time, date], {"maxLength": 10}, date)
+        rest = {word: value for word, value in schema.items() if word != "format"}
+        return rest | {"allOf": [ref("DateOrTime")]}
 
     def _polish(self, raw: Json, side: Side, place: str) -> Json:
         schema = {key: value for key, value in raw.items() if (key, value) != ("default", None)}
         if "discriminator" in schema:
             return self._union(schema, side, place)
         if "$ref" in schema:
-            return schema | self._struct(schema["$ref"].removeprefix(SCHEMAS), side)
+            return schema | self._struct(name_in(schema), side)
         if "anyOf" in schema:
             return self._nullable(schema, side, place)
+        if "enum" in schema and not _is_word(schema):  # numbers: generators name them badly
+            values = schema.pop("enum")
+            return schema | {"type": "integer"} | ({"enum": values} if side == "request" else {})
         if "enum" in schema:
             values = schema.pop("enum")
             schema.pop("type", None)
             if len(values) == 1:
                 return schema | {"type": "string", "const": values[0]}
             return schema | self._word(word_for(values, place), side)
-        if set(schema.get("propertyNames", {}).get("enum", ())) == set(SEATS):
-            return self._by_seat(self._polish(schema["additionalProperties"], side, place))
-        if "items" in schema:
+        if schema.get("type") == "object":
+            return self._map(schema, side, place)
+        if "items" in schema and isinstance(schema["items"], dict):
             schema["items"] = self._polish(schema["items"], side, place)
+        if schema.get("type") == "number":  # or Kotlin and Java would make it a BigDecimal
+            schema["format"] = "double"
         return schema
 
+    def _map(self, schema: Json, side: Side, place: str) -> Json:
+        if not schema.get("additionalProperties"):
+            return schema
+        value = self._polish(schema["additionalProperties"], side, place)
+        if set(schema.get("propertyNames", {}).get("enum", ())) != set(SEATS):
+            return schema | {"additionalProperties": value}
+        told = {"description": schema["description"]} if "description" in schema else {}
+        return told | self._by_seat(value, side, place)
+
     def _nullable(self, schema: Json, side: Side, place: str) -> Json:
-        options = [self._polish(option, side, place) for option in schema.pop("anyOf")]
+        options = schema.pop("anyOf")
         others = [option for option in options if option != _NULL]
-        if len(options) == 2 and len(others) == 1 and others[0].get("type") not in (None, "array"):
-            return others[0] | {"type": [others[0]["type"], "null"]} | schema
-        return schema | {"anyOf": others + [_NULL] * (_NULL in options)}
+        if len(others) > 1 and all(_is_word(option) for option in others):
+            others = [{"enum": [value for option in others for value in option["enum"]]}]
+        assert len(others) == 1, f"Generated clients cannot read {place}: it has several types"
+        kind = self._polish(others[0], side, place)
+        if KNOWN in self.components.get(name_in(kind), ()):  # text needs no `anyOf`
+            kind = self.components[name_in(kind)]
+        return (or_null(kind) if _NULL in options else kind) | schema
 
     def _struct(self, name: str, side: Side) -> Json:
         public = _RENAMED.get(name, name)
-        if name in _ACTIONS:  # sent and received: the union that is sent closes them
+        if name in _ACTIONS:  # sent and received: they are closed where they are sent
             side = "answer"
         if name in self._sides:
             assert self._sides[name] == side, f"{name} cannot be both closed and open"
@@ -133,7 +138,7 @@ class Schemas:
         properties, required = {}, []
         for field, schema in raw["properties"].items():
             if field == config.tag_field:
-                properties[field] = tag_field(str(config.tag))
+                properties[field] = unions.tag_field(str(config.tag))
             elif (name, field) == ("Problem", "code"):
                 properties[field] = schema | self._word(ERROR_CODE, side)
                 del properties[field]["type"]
@@ -145,24 +150,27 @@ class Schemas:
             )  # `GameCreated` leaves out later options at their default
             if field in raw.get("required", ()) or field == config.tag_field or always_sent:
                 required.append(field)
+            elif side == "request" or name in _ACTIONS:  # where `null` means "not given"
+                properties[field] = or_null(properties[field])
         made: Json = {"type": "object", "description": unwrapped(raw.get("description", ""))}
         made |= {"properties": properties} | ({"required": required} if required else {})
         if side == "request":
             made["additionalProperties"] = False
         if name == "SeatRequest":
-            made["not"] = {"properties": {"cut": {}, "bot": {}}, "required": ["cut", "bot"]}
+            # Apple's generator would drop the whole schema for a `not`.
+            has_a_bot = {"properties": {"bot": {"type": "string"}}, "required": ["bot"]}
+            made["dependentSchemas"] = {"cut": {"if": has_a_bot, "then": _NO_CUT}}
         self.components[public] = made
         return ref(public)
 
     def _field(self, owner: str, field: str, raw: Json, side: Side) -> Json:
         omits = self._structs[owner].__struct_config__.omit_defaults
+        schema = _described(self._polish(raw, side, owner + _title(field)), owner, field)
         if side == "answer" and omits and raw.get("default", ...) is None:
-            raw = _never_null(raw)
-        place = owner + field.title().replace("_", "")
-        schema = _described(self._polish(raw, side, place), owner, field)
+            schema = never_null(schema)
         # In words: generators take a field with a default for a required one, or send it for you.
         default = schema.pop("default", None)
-        if side == "request" and default not in (None, []):
+        if side == "request" and default not in (None, [], {}):
             told = f"Unless given, it is `{msgspec.json.encode(default).decode()}`."
             schema["description"] = f"{schema.get('description', '')} {told}".strip()
         if _is_time(field) and "string" in schema.get("type", ""):
@@ -175,9 +183,11 @@ class Schemas:
         self.components[known] = {"type": "string", **told, "enum": list(word.values)}
         if side == "request" or not word.grows:
             return ref(known)
+        others = f"A value of `{known}`, or another from a newer server."
         self.components[word.name] = {
-            "description": f"{word.description} A newer server may send other values.".strip(),
-            "anyOf": [ref(known), {"type": "string"}],
+            "type": "string",
+            "description": f"{word.description} {others}".strip(),
+            KNOWN: ref(known),
         }
         return ref(word.name)
 
@@ -189,40 +199,41 @@ class Schemas:
             self._struct(name, side)
         if set(names.values()) == _EVENTS:
             return schema | self.open_union("Event", "What happened, by `type`.", names)
-        if set(names.values()) != _ACTIONS:
-            name, union = place, _tagged_union("Tell them apart by `type`.", names)
-        elif side == "request":
-            name, union = (
-                "Action",
-                _tagged_union("A move, with no field but its own.", names) | self._closing(names),
-            )
+        if set(names.values()) == _ACTIONS:
+            place, told = "Action", "A move. Post one of `legal_actions` just as it came."
+            self.components["LegalAction"] = ref("AnyAction") | NO_CLASS  # a released name
+        elif side == "answer":
+            return schema | self.open_union(place, "Tell them apart by `type`.", names)
         else:
-            name, union = "LegalAction", _tagged_union("A move to post just as it came.", names)
-        self.components[name] = union
-        return schema | ref(name)
+            told = "Tell them apart by `type`."
+        tag = self._word(Word(f"{place}Type", tuple(names), _TAG, grows=False), side)
+        schema |= unions.closed_union(self.components, place, told, names, tag)
+        if side == "request":
+            schema |= unions.only_own_fields(self.components, place, names)
+        return schema
 
-    def _closing(self, names_by_tag: dict[str, str]) -> Json:
-        """What `unevaluatedProperties: false` says, which Ajv misreads beside a discriminator."""
-        fields = {tag: self._structs[name].__struct_fields__ for tag, name in names_by_tag.items()}
-        misfits = [
-            {
-                "properties": {"type": {"const": tag}},
-                "not": {"propertyNames": {"enum": ["type", *own]}},
-            }
-            for tag, own in fields.items()
-        ]
-        return {"not": {"anyOf": misfits}}
-
-    def _by_seat(self, value: Json) -> Json:
-        made: Json = {"type": "object", "properties": dict.fromkeys(SEATS, value)}
-        if value["type"] == "array":
-            name = "DealtHands"
+    def _by_seat(self, value: Json, side: Side, place: str) -> Json:
+        """An object with a field for each seat, which is better typed than a map."""
+        made: Json = {"type": "object", "description": "By seat."}
+        if side == "request":
+            value, made["additionalProperties"] = or_null(value), False
+        elif value == {"type": "array", "items": ref("Card")}:
+            place = "DealtHands"
             made |= {"description": "Each seat's cards, as dealt.", "required": list(SEATS)}
-        else:
-            name = "PlayersBySeat"
+        elif value == {"type": "string"}:
+            place = "PlayersBySeat"
             made["description"] = "Players' ids. A seat without a player is left out."
-        assert self.components.setdefault(name, made) == made, "This map needs a name of its own"
-        return ref(name)
+        made["properties"] = dict.fromkeys(SEATS, value)
+        assert self.components.setdefault(place, made) == made, f"Two types are called {place}"
+        return ref(place)
+
+
+def _title(name: str) -> str:
+    return name.title().replace("_", "")
+
+
+def _is_word(schema: Json) -> bool:
+    return "enum" in schema and all(isinstance(value, str) for value in schema["enum"])
 
 
 def unwrapped(docstring: str) -> str:
@@ -233,14 +244,6 @@ def unwrapped(docstring: str) -> str:
 def _described(schema: Json, owner: str, field: str) -> Json:
     text = FIELDS.get(owner, {}).get(field) or schema.get("description") or FIELDS["any"].get(field)
     return schema | {"description": text} if text else schema
-
-
-def _never_null(schema: Json) -> Json:
-    if _NULL not in schema.get("anyOf", ()):
-        return schema
-    others = [option for option in schema["anyOf"] if option != _NULL]
-    rest = {key: value for key, value in schema.items() if key != "anyOf"}
-    return rest | (others[0] if len(others) == 1 else {"anyOf": others})
 
 
 def _structs_in(info: Any) -> Iterator[type[Struct]]:

@@ -3,7 +3,8 @@
 from manille.domain.view import View
 from manille.service.api.openapi import features
 from manille.service.api.openapi.parts import Frame
-from manille.service.api.openapi.schemas import Json, Schemas, ref
+from manille.service.api.openapi.schemas import Schemas
+from manille.service.api.openapi.spelling import NO_CLASS, Json, choice, ref
 from manille.service.history.schemas import Entry
 
 _ADVICE = """
@@ -29,9 +30,11 @@ def frames_of(operation_id: str) -> list[Frame]:
     return frames
 
 
-def stream_schema(schemas: Schemas, frames: list[Frame]) -> Json:
+def stream_schema(schemas: Schemas, name: str, frames: list[Frame]) -> Json:
     """OpenAPI 3.1 has no word for a stream: some tools check all its text, some each frame."""
-    return {"anyOf": [*(_frame(schemas, frame) for frame in frames), {"type": "string"}]}
+    options = [*(_frame(schemas, frame) for frame in frames), {"type": "string"}]
+    schemas.components[name] = choice(options, {"type": "object"}, {"required": ["event", "data"]})
+    return {"allOf": [ref(name)]}
 
 
 def stream_description(frames: list[Frame]) -> str:
@@ -64,5 +67,5 @@ def _frame(schemas: Schemas, frame: Frame) -> Json:
         "description": f"A server-sent event. {frame.description}",
         "properties": fields,
         "required": ["event", "data", *(["id"] if frame.always_has_id else [])],
-    }
+    } | NO_CLASS
     return ref(name)

@@ -7,7 +7,9 @@ import msgspec
 from manille.service.api.openapi import features
 from manille.service.api.openapi.parts import NoticeKind
 from manille.service.api.openapi.sample import SampleGame
-from manille.service.api.openapi.schemas import Json, Schemas, ref, tag_field
+from manille.service.api.openapi.schemas import Schemas
+from manille.service.api.openapi.spelling import NO_CLASS, Json, ref
+from manille.service.api.openapi.unions import tag_field
 from manille.service.apps.notices import Notice, NoticeType, notices_for
 
 _KINDS: dict[str, NoticeKind] = {
@@ -18,6 +20,9 @@ _KINDS: dict[str, NoticeKind] = {
     "game.deal_scored": NoticeKind("A deal was counted.", ("deal", "awarded")),
     "game.ended": NoticeKind("The game is over. A draw has no `winner`.", ("reason",), ("winner",)),
 }
+
+# Under the tag of any route, its file would overwrite that of the routes in generated clients.
+TAG = {"notices": "What the server posts to an app's webhooks."}
 
 _DESCRIPTION = """\
 The server posts this to each webhook that an app has registered, for the app's own games. \
@@ -41,7 +46,7 @@ def webhooks(schemas: Schemas, game: SampleGame) -> Json:
     examples = {kind: {"summary": kind, "value": body} for kind, body in notices_of(game).items()}
     receive = {
         "operationId": "receive_notice",
-        "tags": ["apps"],
+        "tags": list(TAG),
         "summary": "Hear that a game needs a player, or has moved on",
         "description": _DESCRIPTION,
         "security": [],
@@ -62,7 +67,7 @@ def webhooks(schemas: Schemas, game: SampleGame) -> Json:
             "default": {"description": "The server tries again later. It follows no redirect."},
         },
     }
-    return {"notice": {"post": receive}}
+    return {"notice": {"post": receive | NO_CLASS}}
 
 
 def notices_of(game: SampleGame) -> dict[str, Json]:
@@ -100,7 +105,7 @@ def _notice(schemas: Schemas, game: SampleGame) -> Json:
                 "description": "The game as it stood.",
                 "properties": {f: data["properties"][f] for f in (*required, *kind.at_times)},
                 "required": required,
-            }
+            } | NO_CLASS
         schemas.components[names[tag]] = notice | {
             "description": kind.description,
             "properties": notice["properties"] | {"type": tag_field(tag), "data": own},

@@ -1,0 +1,4 @@
+# Settings for openapi-generator.
+generatorName: dart
+additionalProperties:
+  pubName: manille_client

@@ -1,0 +1,4 @@
+# Settings for openapi-generator.
+generatorName: swift6
+additionalProperties:
+  projectName: ManilleClient

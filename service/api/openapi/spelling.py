@@ -1,0 +1,54 @@
+"""How the document spells what generators disagree about. docs/clients.md gives the reasons."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+SCHEMAS = "#/components/schemas/"
+# Apple's generator drops a field whose schema has `{"type": "null"}` among its choices.
+NULL: Json = {"enum": [None]}
+# openapi-generator makes no class for a schema with this mark.
+NO_CLASS: Json = {"x-internal": True}
+KNOWN = "x-known-values"
+
+
+def ref(name: str) -> Json:
+    return {"$ref": SCHEMAS + name}
+
+
+def name_in(schema: Json) -> str:
+    """The name of the component that a schema refers to, or nothing."""
+    return str(schema.get("$ref", "")).removeprefix(SCHEMAS)
+
+
+def is_nullable(schema: Json) -> bool:
+    return NULL in schema.get("anyOf", ()) or isinstance(schema.get("type"), list)
+
+
+def or_null(schema: Json) -> Json:
+    if is_nullable(schema) or not {"type", "$ref"} & schema.keys():
+        return schema
+    if "$ref" in schema:
+        beside = {word: value for word, value in schema.items() if word != "$ref"}
+        return beside | {"anyOf": [ref(name_in(schema)), NULL]}
+    if "const" in schema:
+        schema = {word: value for word, value in schema.items() if word != "const"} | {
+            "enum": [schema["const"], None]
+        }
+    return schema | {"type": [schema["type"], "null"]}
+
+
+def never_null(schema: Json) -> Json:
+    if not is_nullable(schema):
+        return schema
+    if "anyOf" not in schema:
+        return schema | {"type": schema["type"][0]}
+    return {word: value for word, value in schema.items() if word != "anyOf"} | schema["anyOf"][0]
+
+
+def choice(options: list[Json], when: Json, then: Json) -> Json:
+    """A component for generators that have unions, which openapi-generator passes over.
+
+    It skips a member of an `allOf` that has an `if` and a `then`. Refer to this in that way.
+    """
+    return {"anyOf": options, "if": when, "then": then} | NO_CLASS
