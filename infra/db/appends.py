@@ -91,7 +91,8 @@ Rows = dict[Effect, list[Any]]
 class Append(Struct, kw_only=True, gc=False):
     """Takes effect if the head is at the old version and hash, and the idempotency key is unused.
 
-    The last event has fields of its own here, so that a plain move needs no `rows`.
+    The last event has fields of its own here, so that a plain move needs no `rows`. A head never
+    goes back to a lower `format`, so a node cannot append to a game of a format that it lacks.
     """
 
     key: int
@@ -107,6 +108,7 @@ class Append(Struct, kw_only=True, gc=False):
     idempotency_key: int | None
     fingerprint: int | None
     rows: Rows
+    format: int = 1  # the game's, after this append
 
 
 def minute_of(now: int) -> int:

@@ -35,6 +35,7 @@ class ListingRow(NamedTuple):
     in_lobby: bool
     opened_by: str | None  # whose cap on open tables the game counts against
     summary: str  # JSON
+    in_fenced_lobby: bool = False  # instead of `in_lobby`, for a game past the first format
 
 
 class ParticipantRow(NamedTuple):

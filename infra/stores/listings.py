@@ -60,7 +60,7 @@ _FILTERS = {
 async def lobby(sql: Sql, before: Position, limit: int) -> list[ListedGame]:
     rows = await sql.fetch(
         """SELECT created_at, game_key, summary FROM listings
-           WHERE in_lobby AND (created_at, game_key) < ($1, $2)
+           WHERE (in_lobby OR in_fenced_lobby) AND (created_at, game_key) < ($1, $2)
            ORDER BY created_at DESC, game_key DESC LIMIT $3""",
         *before,
         limit,

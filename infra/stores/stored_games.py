@@ -25,6 +25,7 @@ class Head(Struct, frozen=True):
     version: int
     hash: bytes
     turn: str | None
+    format: int
 
 
 class StoredGame(Struct, frozen=True):
@@ -54,17 +55,19 @@ async def game_keys(sql: Sql) -> AsyncIterator[int]:
 
 
 async def read_head(sql: Sql, key: int, *, lock: bool = False) -> Head | None:
-    query = "SELECT id, version, hash, turn FROM games WHERE key = $1"
+    query = "SELECT id, version, hash, turn, format FROM games WHERE key = $1"
     return first(Head, await sql.fetch(f"{query} FOR UPDATE" if lock else query, key))
 
 
 async def read_game(database: Database, key: int) -> StoredGame | None:
-    """A consistent copy of a game. If it moves while it is read, it is locked and read again."""
-    game = await _read_rows(database, key, await read_head(database, key))
-    if game is None or game.head == await read_head(database, key):
-        return game
-    async with database.transaction() as tx:
-        return await hold_game(tx, key)
+    """A consistent copy of a game. If it moves while it is read, it is read again.
+
+    It is not locked, since that takes the right to write.
+    """
+    while True:
+        game = await _read_rows(database, key, await read_head(database, key))
+        if game is None or game.head == await read_head(database, key):
+            return game
 
 
 async def hold_game(tx: Transaction, key: int) -> StoredGame | None:

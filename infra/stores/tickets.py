@@ -1,12 +1,18 @@
-"""The quick-match queue. A player has at most one ticket."""
+"""The quick-match queue. A player has at most one ticket.
+
+The first release matches every ticket whose `game_id` is null, by the rules that it knows. So a
+ticket for a game of a later format waits with an empty `game_id`, which is read as None here.
+"""
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from manille.domain.formats import LATEST_FORMAT
 from manille.domain.seats import SEATS, Seat
 from manille.infra.db.database import Sql, Transaction, first
 
-_COLUMNS = "id, player_id, pool, partner, bots_at, created_at, game_id, seat"
+_COLUMNS = "id, player_id, pool, partner, bots_at, created_at, nullif(game_id, ''), seat, format"
+_WAITING = "coalesce(game_id, '') = ''"
 
 
 class StoredTicket(Struct, frozen=True):
@@ -18,6 +24,7 @@ class StoredTicket(Struct, frozen=True):
     created_at: int
     game_id: str | None = None
     seat: Seat | None = None
+    format: int = 1  # of the game that it asks for
 
 
 async def ticket_of(sql: Sql, player: str) -> StoredTicket | None:
@@ -41,7 +48,9 @@ async def is_open_table(sql: Sql, game_key: int) -> bool:
 async def replace_ticket(tx: Transaction, ticket: StoredTicket) -> None:
     await delete_ticket(tx, ticket.player)
     await tx.write(
-        f"INSERT INTO tickets ({_COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+        """INSERT INTO tickets
+               (id, player_id, pool, partner, bots_at, created_at, game_id, seat, format)
+           VALUES ($1, $2, $3, $4, $5, $6, coalesce($7, CASE WHEN $9 > 1 THEN '' END), $8, $9)""",
         *astuple(ticket),
     )
 
@@ -60,11 +69,11 @@ async def read_matchable(sql: Sql, since: int, now: int, limit: int) -> list[Sto
         f"""SELECT {_COLUMNS} FROM (
                 SELECT *, count(*) OVER alike AS players, min(bots_at) OVER alike AS first_bots_at
                 FROM tickets t
-                WHERE game_id IS NULL AND created_at > $1
+                WHERE {_WAITING} AND created_at > $1 AND format <= {LATEST_FORMAT}
                   AND (partner IS NULL OR player_id = (
                       SELECT o.partner FROM tickets o
                       WHERE o.player_id = t.partner AND o.pool = t.pool
-                        AND o.game_id IS NULL AND o.created_at > $1))
+                        AND {_WAITING} AND o.created_at > $1))
                 WINDOW alike AS (PARTITION BY pool)) AS ready
             WHERE players >= {len(SEATS)} OR first_bots_at <= $2
             ORDER BY created_at LIMIT $3""",
@@ -78,7 +87,7 @@ async def read_matchable(sql: Sql, since: int, now: int, limit: int) -> list[Sto
 async def claim(tx: Transaction, game_id: str, seats: dict[Seat, StoredTicket]) -> bool:
     """Give each ticket its seat. False, with nothing written, if any is gone or being matched."""
     free = await tx.fetch(
-        "SELECT id FROM tickets WHERE id = ANY($1) AND game_id IS NULL FOR UPDATE SKIP LOCKED",
+        f"SELECT id FROM tickets WHERE id = ANY($1) AND {_WAITING} FOR UPDATE SKIP LOCKED",
         [ticket.id for ticket in seats.values()],
     )
     if len(free) < len(seats):

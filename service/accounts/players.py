@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple, Self
 
+from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.domain.times import format_time
@@ -165,8 +166,8 @@ class Players:
     async def finish_erasures(self) -> None:
         """Look once more for seats, in case the node died or a request was still under way."""
         for player_id in await players.read_leaving(self.database, self.clock() - _STRAGGLERS_MS):
-            await self._give_up_seats(player_id)
-            await players.mark_gone(self.database, player_id)
+            if await self._give_up_seats(player_id):
+                await players.mark_gone(self.database, player_id)
 
     async def mint_token(
         self, caller: Caller, player_id: str, key: IdempotencyKey | None, seed: bytes
@@ -198,6 +199,12 @@ class Players:
         self.identities.known.note(hash_of(token.encode()))
         return token
 
-    async def _give_up_seats(self, player_id: str) -> None:
+    async def _give_up_seats(self, player_id: str) -> bool:
+        """False if a seat is left for a node of a newer release to free."""
+        freed = True
         for game_id in await listings.seated_in(self.database, player_id):
-            await self.vacate(game_id, player_id)
+            try:
+                await self.vacate(game_id, player_id)
+            except NewerVersion:
+                freed = False
+        return freed

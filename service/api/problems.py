@@ -10,6 +10,7 @@ from litestar.exceptions import HTTPException, ValidationException
 from litestar.types import ExceptionHandlersMap
 from msgspec import Meta, Struct
 
+from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.infra.db.database import Unavailable
@@ -51,6 +52,14 @@ DATABASE_AWAY = Refusal(
 )
 OVERLOADED = Refusal(
     "unavailable", say("server.busy", "The server is too busy. Nothing was done: try again shortly")
+)
+MADE_BY_NEWER = Refusal(
+    "unavailable",
+    say(
+        "game.newer_version",
+        "This game was made by a newer version of Manille than this server's. "
+        "Try again: another server may have it",
+    ),
 )
 FAULT = Refusal(
     "internal_error", say("server.fault", "The server made a mistake, and has logged it")
@@ -94,6 +103,8 @@ def problem(refusal: Refusal, status: int | None = None) -> Response[bytes]:
 def handle_exception(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     if isinstance(error, Refusal):
         return problem(error)
+    if isinstance(error, NewerVersion):
+        return problem(MADE_BY_NEWER)
     if isinstance(error, Unavailable):
         return problem(DATABASE_AWAY)
     if isinstance(error, ValidationException) and isinstance(error.extra, list):

@@ -25,6 +25,7 @@ class Audited:
     running: int = 0
     unshuffled: int = 0  # typed in, or with prepared deals
     unsound: int = 0
+    newer: int = 0
 
 
 async def audit_games(database: Database, keys: Collection[str], progress: Progress) -> Audited:
@@ -40,7 +41,8 @@ async def audit_games(database: Database, keys: Collection[str], progress: Progr
         else:
             found.running += 1
 
-    found.unsound = await each_game(database, progress, check)
+    skipped = await each_game(database, progress, check)
+    found.unsound, found.newer = skipped.damaged, skipped.newer
     async for line in _removed_games(database):
         found.unsound += 1
         progress.fault(line)

@@ -20,6 +20,7 @@ class Exported:
     games: int = 0
     running: int = 0
     damaged: int = 0
+    newer: int = 0
 
 
 async def export_games(
@@ -41,7 +42,8 @@ async def export_games(
         write(line + b"\n")
         done.games += 1
 
-    done.damaged = await each_game(database, progress, export)
+    skipped = await each_game(database, progress, export)
+    done.damaged, done.newer = skipped.damaged, skipped.newer
     return done
 
 

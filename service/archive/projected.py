@@ -10,7 +10,7 @@ from manille.infra.db.appends import LISTINGS, Effect, Rows
 from manille.infra.db.rows import ListingRow
 from manille.infra.stores.events import key_of
 from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
-from manille.service.games.projections import GameSummary, project
+from manille.service.games.projections import project, read_summary, write_summary
 
 
 def project_all(game_id: str, entries: Iterable[Entry]) -> tuple[Stream, Rows]:
@@ -28,7 +28,7 @@ def project_all(game_id: str, entries: Iterable[Entry]) -> tuple[Stream, Rows]:
 def out_of_step(game: StoredGame, stream: Stream, expected: Rows) -> list[str]:
     """The tables whose rows for this game differ from `expected`."""
     stored = game.projected | {
-        LISTINGS: [_with_current_fields(row) for row in game.projected[LISTINGS]]
+        LISTINGS: [_with_current_fields(row, stream) for row in game.projected[LISTINGS]]
     }
     tables = [
         name for kind, name in PROJECTIONS.items() if set(stored[kind]) != set(expected[kind])
@@ -38,10 +38,12 @@ def out_of_step(game: StoredGame, stream: Stream, expected: Rows) -> list[str]:
     return tables
 
 
-def _with_current_fields(listing: ListingRow) -> ListingRow:
+def _with_current_fields(listing: ListingRow, stream: Stream) -> ListingRow:
     """A summary that an older version wrote lacks the fields that have been added since."""
     try:
-        summary = msgspec.json.decode(listing.summary, type=GameSummary)
+        summary = read_summary(listing.summary)
     except (msgspec.DecodeError, TypeError):
         return listing
-    return listing._replace(summary=msgspec.json.encode(summary).decode())
+    if summary is None:
+        return listing
+    return listing._replace(summary=write_summary(summary, stream.game.format_version))

@@ -23,6 +23,7 @@ class Rebuilt:
     rewritten: int = 0
     strays: int = 0  # games that had rows in the projections, and no head
     damaged: int = 0
+    newer: int = 0
 
 
 async def rebuild_projections(database: Database, progress: Progress) -> Rebuilt:
@@ -39,7 +40,8 @@ async def rebuild_projections(database: Database, progress: Progress) -> Rebuilt
             done.rewritten += 1
         done.games += 1
 
-    done.damaged = await each_game(database, progress, rebuild)
+    skipped = await each_game(database, progress, rebuild)
+    done.damaged, done.newer = skipped.damaged, skipped.newer
     strays: set[int] = set()
     for table in PROJECTIONS.values():
         for key in await stored_games.keys_without_head(database, table):

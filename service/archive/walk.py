@@ -1,13 +1,15 @@
 """Going through every game of a database, and what each job checks first."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from manille.domain.chain import Entry
+from manille.domain.newer import NewerVersion
 from manille.domain.proof import Unsound
 from manille.domain.text import one_line
 from manille.infra.db.database import Database
-from manille.infra.stores.events import entry_of, key_of
+from manille.infra.stores.events import check_format, entry_of, key_of
 from manille.infra.stores.inspection import DAMAGE
 from manille.infra.stores.stored_games import StoredGame, count_games, game_keys, read_game
 
@@ -24,22 +26,33 @@ class Progress(Protocol):
     def fault(self, line: str) -> None: ...
 
 
+@dataclass
+class Skipped:
+    damaged: int = 0
+    newer: int = 0  # made by a newer version, and so neither sound nor unsound here
+
+
 async def each_game(
     database: Database, progress: Progress, work: Callable[[StoredGame], Awaitable[None]]
-) -> int:
-    """Do `work` for each game, and go on past any that is Unsound. Gives how many were."""
-    faults = 0
+) -> Skipped:
+    """Do `work` for each game, and go on past any that is Unsound or of a newer release."""
+    skipped = Skipped()
     progress.expect(await count_games(database))
     async for key in game_keys(database):
         game = None
         try:
             if game := await _read(database, key):
+                if isinstance(game.head.format, int):
+                    check_format(game.head.format)
                 await work(game)
-        except Unsound as flaw:
-            faults += 1
+        except (Unsound, NewerVersion) as flaw:
+            if isinstance(flaw, NewerVersion):
+                skipped.newer += 1
+            else:
+                skipped.damaged += 1
             progress.fault(f"{name_of(key, game.head.id if game else None)}: {flaw}")
         progress.advance()
-    return faults
+    return skipped
 
 
 async def _read(database: Database, key: int) -> StoredGame | None:

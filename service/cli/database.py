@@ -16,6 +16,8 @@ from manille.service.runtime.settings import BadSetting, Settings, read_settings
 
 T = TypeVar("T")
 
+NEWER = "made by a newer version, so upgrade Manille"
+
 
 class CannotStart(click.ClickException):
     exit_code = 2

@@ -12,7 +12,7 @@ import click
 
 from manille.domain.record import FORMAT
 from manille.service.archive.export import export_games
-from manille.service.cli.database import with_database
+from manille.service.cli.database import NEWER, with_database
 from manille.service.cli.files import UnreadableFile
 from manille.service.cli.progress import counted, progress_bar
 
@@ -40,6 +40,8 @@ def export(file: str, no_names: bool) -> None:
     click.echo(f"Exported {counted(done.games)}.{running}", err=True)
     if done.damaged:
         raise click.ClickException(f"{counted(done.damaged)} left out: run `manille audit`")
+    if done.newer:
+        raise click.ClickException(f"{counted(done.newer)} left out: {NEWER}")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import click
 
 from manille.service.archive.rebuild import rebuild_projections
-from manille.service.cli.database import with_database
+from manille.service.cli.database import NEWER, with_database
 from manille.service.cli.progress import counted, progress_bar
 
 
@@ -20,3 +20,5 @@ def rebuild() -> None:
         click.echo(f"Removed the rows of {counted(done.strays)} that the database does not have.")
     if done.damaged:
         raise click.ClickException(f"{counted(done.damaged)} skipped: run `manille audit`")
+    if done.newer:
+        raise click.ClickException(f"{counted(done.newer)} skipped: {NEWER}")

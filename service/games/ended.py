@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from manille.domain.chain import Entry, Snapshot, catch_up, new_stream
+from manille.domain.formats import LATEST_FORMAT
 from manille.infra.db.database import Database, Sql, Transaction
 from manille.infra.stores import ended_games
 from manille.infra.stores.ended_games import START, EndedGame
@@ -20,7 +21,6 @@ from manille.service.runtime.background import guarded
 
 log = logging.getLogger("manille")
 
-KNOWN_FORMAT = 1
 POLL_SECONDS = 1.0  # for games that end elsewhere
 _FIRST_PAUSE_SECONDS = 0.02
 
@@ -113,4 +113,4 @@ class Processor:
     async def _next_games(self, after: ended_games.Position) -> list[EndedGame]:
         """They stop before a game of a newer release, which is left to a node of that release."""
         games = await ended_games.read_log(self._database, after, self._projection.batch_size)
-        return list(takewhile(lambda game: game.format <= KNOWN_FORMAT, games))
+        return list(takewhile(lambda game: game.format <= LATEST_FORMAT, games))

@@ -11,11 +11,13 @@ from manille.domain.events import (
     DealScored,
     EndReason,
     Event,
+    GameEnded,
     Move,
     Origin,
     SeatLeft,
     Visibility,
 )
+from manille.domain.formats import LATEST_FORMAT, format_of
 from manille.domain.game import Game, ScoredDeal, Status
 from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, OTHER_TEAM, PARTNER, TEAM, ByTeam, Seat, Team
@@ -45,6 +47,38 @@ class GameSummary(Struct, kw_only=True):
     end_reason: EndReason | None
     you: Seat | None = None
     your_turn: bool = False
+
+
+class _Fence(Struct):
+    """What the stored summary of a game past the first format has besides."""
+
+    format: int = 1
+    later_end_reason: str | None = None
+
+
+_decode_summary = msgspec.json.Decoder(GameSummary).decode
+_decode_fence = msgspec.json.Decoder(_Fence).decode
+
+
+def write_summary(summary: GameSummary, format: int) -> str:
+    """The first release fails a whole list on a reason that it lacks, so that is kept aside."""
+    if format == 1:
+        return msgspec.json.encode(summary).decode()
+    fields = msgspec.to_builtins(summary) | {"format": format}
+    if summary.end_reason and format_of(GameEnded(None, summary.end_reason)) > 1:
+        fields |= {"end_reason": None, "later_end_reason": summary.end_reason}
+    return msgspec.json.encode(fields).decode()
+
+
+def read_summary(stored: str) -> GameSummary | None:
+    """None for a game of a newer release, which a list leaves out rather than show it wrongly."""
+    fence = _decode_fence(stored)
+    if fence.format > LATEST_FORMAT:
+        return None
+    summary = _decode_summary(stored)
+    if fence.later_end_reason:
+        summary.end_reason = msgspec.convert(fence.later_end_reason, EndReason)
+    return summary
 
 
 def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> Rows:
@@ -97,9 +131,10 @@ def _listing(key: int, stream: Stream) -> ListingRow:
     return ListingRow(
         game_key=key,
         created_at=stream.created_at,
-        in_lobby=in_lobby,
+        in_lobby=in_lobby and game.format_version == 1,
+        in_fenced_lobby=in_lobby and game.format_version > 1,
         opened_by=opened_by,
-        summary=msgspec.json.encode(summary).decode(),
+        summary=write_summary(summary, game.format_version),
     )
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from manille.domain.chain import Entry, Snapshot, catch_up, link, new_stream
+from manille.domain.formats import LATEST_FORMAT
 from manille.domain.times import format_time
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
@@ -45,7 +46,7 @@ _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(News).decode
 # Part of each Redis key, so that nodes of two releases never decode each other's values. They still
 # wake each other, and then read the database.
-_LAYOUT = sha256(msgspec.json.encode(msgspec.json.schema(News))).hexdigest()[:6]
+_LAYOUT = sha256(msgspec.json.encode([msgspec.json.schema(News), LATEST_FORMAT])).hexdigest()[:6]
 _PROCESS_HIT, _REDIS_HIT, _MISS = map(LOADS.labels, ("process_hit", "redis_hit", "miss"))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
 from msgspec.structs import astuple, replace
 
 from manille.domain.times import to_ms
@@ -12,12 +11,10 @@ from manille.infra.db.database import Database
 from manille.infra.stores import listings
 from manille.service.accounts.identities import Identities
 from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
-from manille.service.games.projections import GameSummary
+from manille.service.games.projections import GameSummary, read_summary
 from manille.service.history.schemas import GameList, GamePage, GamesQuery
 
 MAX_TABLES_LISTED = 200
-
-_decode = msgspec.json.Decoder(GameSummary).decode
 
 
 def _before(query: PageQuery) -> listings.Position:
@@ -51,17 +48,20 @@ class Lists:
         rows = await listings.active_games_of(self.database, player, MAX_TABLES_LISTED)
         games = [
             replace(
-                _decode(row.summary),
+                summary,
                 you=row.seat,
                 your_turn=row.seat is not None and row.seat == row.turn,
             )
             for row in rows
+            if (summary := read_summary(row.summary))
         ]
         return GameList(await self._named(games))
 
     async def _page(self, rows: Sequence[listings.ListedGame], limit: int) -> GamePage:
         page, cursor = cut_page(rows, limit, lambda row: row.position)
-        games = [replace(_decode(row.summary), you=row.seat) for row in page]
+        games = [
+            replace(summary, you=row.seat) for row in page if (summary := read_summary(row.summary))
+        ]
         return GamePage(await self._named(games), cursor)
 
     async def _named(self, games: list[GameSummary]) -> list[GameSummary]:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from manille.domain.chain import Entry, Stream
+from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
 from manille.domain.sentences import say
@@ -198,13 +199,13 @@ class Hub:
                     self._disown(watch)
                     return
                 watch.advance(stream, entries)
-        except Refusal:
+        except (Refusal, NewerVersion):
             self._disown(watch)
         finally:
             watch.reading = False
 
     def _disown(self, watch: Watch) -> None:
-        """The database was restored to before what the listeners saw. They must start again."""
+        """The listeners must start again: after a restore, or on a node of a newer release."""
         self._drop(watch)
         for listener in watch.listeners:
             listener.close()

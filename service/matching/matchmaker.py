@@ -7,10 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from manille.domain.canonical import canonical
-from manille.domain.events import SeatTaken
+from manille.domain.events import GameCreated, SeatTaken
+from manille.domain.formats import format_of
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules, as_written
-from manille.domain.seats import SEATS
+from manille.domain.seats import SEATS, Seat
 from manille.domain.sentences import say
 from manille.domain.times import format_time
 from manille.infra.db.database import Database, Transaction
@@ -64,7 +65,13 @@ class Matchmaker:
         rules = as_written(resolve(request.rules))  # the same pool on a node of any version
         pool = canonical(_Pool(app, rules, request.turn_seconds)).decode()
         new = StoredTicket(
-            new_id(self.random), player, pool, request.partner, _bots_at(request, now), now
+            new_id(self.random),
+            player,
+            pool,
+            request.partner,
+            _bots_at(request, now),
+            now,
+            format=_format_of(pool),
         )
 
         async def work(tx: Transaction) -> Outcome:
@@ -119,15 +126,8 @@ class Matchmaker:
         random = self.table_random
         game_id, seats = new_id(random), draw_seats(table, random)
         [shared_pool] = {ticket.pool for ticket in seats.values()}
-        pool = msgspec.json.decode(shared_pool, type=_Pool)
-        created = lay_table(
-            pool.rules,
-            random,
-            first_dealer=random.choice(SEATS),
-            app=pool.app,
-            turn_seconds=pool.turn_seconds,
-            reserved={seat: ticket.player for seat, ticket in seats.items()},
-        )
+        reserved = {seat: ticket.player for seat, ticket in seats.items()}
+        created = _table_for(shared_pool, reserved, random)
         bots = [SeatTaken(seat, bot=STAND_IN) for seat in SEATS if seat not in seats]
         async with self.database.transaction() as tx:
             if not await tickets.claim(tx, game_id, seats):
@@ -135,6 +135,23 @@ class Matchmaker:
             written = await self.writer.open(tx, game_id, [created, *bots])
             assert written, "a new id is free"
         self.writer.announce(written)
+
+
+def _table_for(pool: str, reserved: dict[Seat, str], random: Random) -> GameCreated:
+    agreed = msgspec.json.decode(pool, type=_Pool)
+    return lay_table(
+        agreed.rules,
+        random,
+        first_dealer=random.choice(SEATS),
+        app=agreed.app,
+        turn_seconds=agreed.turn_seconds,
+        reserved=reserved,
+    )
+
+
+def _format_of(pool: str) -> int:
+    """What a node must know to lay this pool's tables. The trial table is thrown away."""
+    return format_of(_table_for(pool, {}, Random(0)))
 
 
 async def _standing_ticket(tx: Transaction, player: str, now: int) -> StoredTicket | None:

@@ -28,19 +28,25 @@ _as_head_move = attrgetter(*_HEAD_MOVE)
 # A head that another transaction holds counts as a conflict. Waiting for it would stall the other
 # games of the batch, and could deadlock with another node's batch.
 # wake_at is never put off here: most moves then leave it as it is, and so update no index.
+# A game past the first format has the columns `fenced_…`, which keep the first release off it.
 _MOVE_HEADS = f"""
 WITH locked AS MATERIALIZED (
     SELECT n.*
-    FROM ROWS FROM (unnest($1::head_move[]), unnest($2::integer[]))
-             AS n({", ".join(_HEAD_MOVE)}, minute),
+    FROM ROWS FROM (unnest($1::head_move[]), unnest($2::integer[]), unnest($3::integer[]))
+             AS n({", ".join(_HEAD_MOVE)}, minute, format),
          LATERAL (SELECT FROM games g
                   WHERE g.key = n.key AND g.version = n.old_version AND g.hash = n.old_hash
+                    AND g.format <= n.format
                   FOR NO KEY UPDATE SKIP LOCKED) AS head
     WHERE (SELECT true FROM idempotency i WHERE i.key = n.idempotency_key) IS NULL
 ), moved AS (
     UPDATE games g
-    SET version = n.version, hash = n.hash, turn = n.turn,
-        wake_at = CASE WHEN n.wake_at IS NOT NULL THEN least(g.wake_at, n.wake_at) END
+    SET version = n.version, hash = n.hash, turn = n.turn, format = n.format,
+        wake_at = CASE WHEN n.format = 1 AND n.wake_at IS NOT NULL
+                       THEN least(g.wake_at, n.wake_at) END,
+        fenced_wake_at = CASE WHEN n.format > 1 AND n.wake_at IS NOT NULL
+                              THEN least(g.fenced_wake_at, n.wake_at) END,
+        fenced_version = CASE WHEN n.format > 1 THEN n.version END
     FROM locked n
     WHERE g.key = n.key AND g.key = ANY(ARRAY(SELECT key FROM locked))
     RETURNING n.*
@@ -60,6 +66,7 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
     args: list[object] = [
         [_as_head_move(append) for append in batch],
         [minute_of(append.at) for append in batch],
+        [append.format for append in batch],
     ]
     for effect, effect_rows in rows.items():
         # Events travel as one array of rows, and the other effects as an array for each column.
@@ -69,7 +76,7 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
 
 @cache
 def _statement(effects: tuple[Effect, ...]) -> str:
-    parts, number = [_MOVE_HEADS], count(3)  # $1 and $2 are taken
+    parts, number = [_MOVE_HEADS], count(4)  # $1 to $3 are taken
     for place, effect in enumerate(effects):
         kinds = ["new_event"] if effect is EVENTS else effect.columns.values()
         arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)

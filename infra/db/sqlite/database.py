@@ -27,9 +27,11 @@ _LONGEST_WAIT = 60
 # The parameters are named after the fields of an Append.
 _MOVE_HEAD = """
 UPDATE games
-SET version = :version, hash = :hash, turn = :turn,
-    wake_at = min(coalesce(wake_at, :wake_at), :wake_at)
-WHERE key = :key AND version = :old_version AND hash = :old_hash
+SET version = :version, hash = :hash, turn = :turn, format = :format,
+    wake_at = iif(:format = 1, min(coalesce(wake_at, :wake_at), :wake_at), NULL),
+    fenced_wake_at = iif(:format > 1, min(coalesce(fenced_wake_at, :wake_at), :wake_at), NULL),
+    fenced_version = iif(:format > 1, :version, NULL)
+WHERE key = :key AND version = :old_version AND hash = :old_hash AND format <= :format
   AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = :idempotency_key)"""
 _ADD_LAST_EVENT = """
 INSERT INTO events (game_key, version, at, hash, body, sealed) VALUES (?, ?, ?, ?, ?, ?)"""
