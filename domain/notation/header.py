@@ -3,18 +3,21 @@
 import json
 import re
 
-from msgspec.structs import asdict
+import msgspec
+from msgspec import inspect
+from msgspec.structs import asdict, fields
 
+from manille.domain.notation.lexicon import RULE_WORDS, Language
 from manille.domain.notation.mistakes import unclear
 from manille.domain.rules import PRESETS, Preset, Rules, house_rules
+from manille.domain.sentences import Sentence, say
 from manille.domain.text import MAX_NAME_LENGTH, one_line, quoted
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 _IN_QUOTES = re.compile(r'("(?:[^"\\]|\\.)*")\s*(?:(?:#|//).*)?')
 _PRESETS: dict[str, Preset] = {preset: preset for preset in PRESETS}
-_OPTION = re.compile(
-    "(" + "|".join(name.replace("_", "[-_ ]?") for name in Rules.__struct_fields__) + r")\b[ :=]*"
-)
+_TYPES = {field.name: field.type for field in fields(Rules)}
+_OPTION = re.compile("(" + "|".join(name.replace("_", "[-_ ]?") for name in _TYPES) + r")\b[ :=]*")
 _VALUES: dict[str, object] = {
     **dict.fromkeys(["", "yes", "on", "true"], True),
     **dict.fromkeys(["no", "off", "false"], False),
@@ -29,10 +32,19 @@ def read_name(text: str) -> str:
         try:
             name = json.loads(found[1], strict=False)
         except ValueError:
-            raise unclear('within quotes, write \\\\ for a backslash and \\" for a quote') from None
+            raise unclear(
+                say(
+                    "notation.name_escapes",
+                    'within quotes, write \\\\ for a backslash and \\" for a quote',
+                )
+            ) from None
     name = one_line(name)
     if len(name) > MAX_NAME_LENGTH:
-        raise unclear(f"a name has at most {MAX_NAME_LENGTH} characters")
+        raise unclear(
+            say(
+                "notation.name_length", "a name has at most {most} characters", most=MAX_NAME_LENGTH
+            )
+        )
     return name
 
 
@@ -45,41 +57,102 @@ def write_name(name: str) -> str:
 def read_rules(text: str) -> Rules:
     """From plain text such as `flemish, target 61, no_trump off`."""
     preset: Preset = "full"
-    before, *given = _OPTION.split(text)
+    before, *given = _OPTION.split(RULE_WORDS.to_english(text))
     if named := _bare(before.strip(" :=").removeprefix("preset")):
         if named not in _PRESETS:
             raise unclear(
-                f"{quoted(named)} is neither a preset ({', '.join(PRESETS)}) nor a rule option"
+                say(
+                    "notation.not_a_preset",
+                    "{word} is neither a preset ({presets}) nor a rule option",
+                    word=quoted(_bare(named.removeprefix(_first_preset(named)))),
+                    presets=", ".join(PRESETS),
+                )
             )
         preset = _PRESETS[named]
-    names = {name.replace("_", ""): name for name in Rules.__struct_fields__}
+    names = {name.replace("_", ""): name for name in _TYPES}
     options: dict[str, object] = {}
     for written, value in zip(given[::2], map(_bare, given[1::2]), strict=True):
         name = names[re.sub("[-_ ]", "", written)]
         if name in options:
-            raise unclear(f"the rule {name} is given twice")
-        is_number = re.fullmatch("[0-9]{1,12}", value)
-        options[name] = int(value) if is_number else _VALUES.get(value, re.sub("[- ]", "_", value))
-        try:
-            house_rules(preset, **options)
-        except ValueError as error:
-            why = one_line(str(error)).split(" - at ")[0][:80]
-            raise unclear(f"the rule {name} cannot be {quoted(value)} ({why})") from None
-    return house_rules(preset, **options)
+            raise unclear(
+                say("notation.rule_twice", "the rule {option} is given twice", option=name)
+            )
+        options[name] = _read_value(name, value)
+    try:
+        return house_rules(preset, **options)
+    except ValueError as clash:
+        raise unclear(clash.args[0]) from None
 
 
-def write_rules(rules: Rules) -> str:
+def _first_preset(text: str) -> str:
+    """A preset that more words follow: the fault is then in those."""
+    first = re.split("[ ,;]", text)[0]
+    return first if first in _PRESETS else ""
+
+
+def _read_value(option: str, text: str) -> object:
+    value, *more = map(_bare, re.split("[,;]", text))
+    if unknown := [each for each in more if each and value]:
+        raise unclear(
+            say("notation.not_an_option", "{word} is not a rule option", word=quoted(unknown[0]))
+        )
+    if number := re.fullmatch("([0-9]{1,12})(?: points| punten)?", text):
+        meant: object = int(number[1])
+    else:
+        meant = _VALUES.get(text, re.sub("[- ]", "_", text))
+    try:
+        return msgspec.convert(meant, _TYPES[option])
+    except msgspec.ValidationError:
+        choices = _choices(inspect.type_info(_TYPES[option]))
+        raise unclear(
+            say(
+                "notation.rule_value",
+                "the rule {option} cannot be {word} (write {choices})",
+                option=option,
+                word=quoted(text),
+                choices=choices,
+            )
+        ) from None
+
+
+def _choices(kind: inspect.Type) -> list[str | Sentence]:
+    match kind:
+        case inspect.Metadata():
+            return _choices(kind.type)
+        case inspect.UnionType():
+            return [choice for each in kind.types for choice in _choices(each)]
+        case inspect.IntType():
+            return [
+                say(
+                    "notation.number_range",
+                    "a number from {least} to {most}",
+                    least=kind.ge,
+                    most=kind.le,
+                )
+            ]
+        case inspect.LiteralType():
+            return [str(value) for value in kind.values]
+        case inspect.BoolType():
+            return ["on", "off"]
+    return ["none"]
+
+
+def write_rules(rules: Rules, language: Language = "en") -> str:
     """The nearest preset, and the options that differ from it."""
     changes = {
         preset: [
-            f"{name} {_write_value(value)}"
+            f"{RULE_WORDS.word(name, language)} {RULE_WORDS.word(_write_value(value), language)}"
             for name, value in asdict(rules).items()
             if value != getattr(base, name)
         ]
         for preset, base in PRESETS.items()
     }
-    nearest = min(changes, key=lambda preset: len(changes[preset]))
-    return ", ".join([nearest, *changes[nearest]])
+    # A game without the turned card keeps to the presets that every release can read.
+    presets = [
+        preset for preset in changes if preset != "french" or asdict(rules).get("turned_card")
+    ]
+    nearest = min(presets, key=lambda preset: len(changes[preset]))
+    return ", ".join([RULE_WORDS.word(nearest, language), *changes[nearest]])
 
 
 def _write_value(value: object) -> str:

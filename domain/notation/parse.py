@@ -4,10 +4,14 @@ import re
 
 from msgspec import Struct
 
-from manille.domain.cards import DECK
+from manille.domain.cards import DECK, Card
 from manille.domain.events import Hands
-from manille.domain.notation.header import read_name, read_rules
-from manille.domain.notation.mistakes import misplay, on_line, unclear
+from manille.domain.notation.dialect import Dialect, Line, dialect_of
+from manille.domain.notation.lexicon import Language
+from manille.domain.notation.mistakes import given_twice, misplay, on_line, unclear
+from manille.domain.notation.outline import check_one_game, heading_of, split_at_first_deal
+from manille.domain.notation.preamble import MAX_TITLE_LINES as MAX_TITLE_LINES
+from manille.domain.notation.preamble import Preamble
 from manille.domain.notation.steps import (
     CALL_WORDS,
     SCORE_WORDS,
@@ -17,10 +21,19 @@ from manille.domain.notation.steps import (
     read_score,
     read_trick,
 )
-from manille.domain.notation.words import SEAT_WORDS, card_of, is_number, plain, seat_of, words_of
+from manille.domain.notation.words import (
+    NOTE_WORDS,
+    SEAT_WORDS,
+    card_of,
+    is_number,
+    plain,
+    seat_of,
+    words_of,
+)
 from manille.domain.refusal import Refusal
-from manille.domain.rules import PRESETS, Rules
+from manille.domain.rules import Rules
 from manille.domain.seats import SEATS, Seat
+from manille.domain.sentences import Sentence, say
 from manille.domain.text import decode_text, quoted
 from manille.domain.tricks import TRICKS_IN_A_DEAL
 
@@ -30,17 +43,16 @@ MAX_LINES = 25_000
 MAX_LINE_LENGTH = 1000
 # Twice what the most deals take. It keeps a hostile text from costing more than a long game.
 MAX_WORDS = 160_000
-MAX_TITLE_LINES = 50
 
+_DEALER_WORDS = {"dealer", "deal", "deals", "dealt", "by"}
 _LINE_END = re.compile("\r{0,2}\n|[\r\x85\u2028\u2029]")
-_NOTES = {"game", "date", "title", "event", "place", "site", "note"}
-_HEADER_WORDS = [*SEATS, "rules", "dealer"]
 
 
 class TypedDeal(Struct):
     line: int
     dealer: tuple[int, Seat] | None = None
     hands: Hands = {}
+    turned: tuple[int, Card] | None = None
 
 
 class Transcript(Struct):
@@ -50,111 +62,114 @@ class Transcript(Struct):
     deals: list[TypedDeal] = []
     # Each with its line. A TypedDeal stands where that deal starts.
     steps: list[tuple[int, Step | TypedDeal]] = []
+    language: Language = "en"
+    warnings: list[Sentence] = []
 
 
 def parse(data: bytes) -> Transcript:
-    transcript = Transcript()
-    title: list[str] | None = []
-    word_count = 0
-    for number, line in enumerate(_lines(data), 1):
-        line = line.strip()
+    top, body = split_at_first_deal(_lines(data))
+    dialect = dialect_of(top, body)
+    preamble = Preamble(dialect)
+    body = preamble.read(top) + body
+    transcript = Transcript(preamble.rules, preamble.first_dealer, preamble.names)
+    transcript.warnings = preamble.warnings
+    # A seat with no name is called by the word that the deals use for it.
+    if body and not body[0].text.lstrip("*=-[( ").startswith(("deal", "result")):
+        transcript.language = dialect.language
+    for place, line in enumerate(body):
+        try:
+            with on_line(line.number):
+                _body_line(transcript, dialect, line)
+        except Refusal:
+            check_one_game(body, place)
+            raise
+    if not transcript.steps:
+        raise unclear(
+            say("notation.no_deal", "this is not a game of Manille: no line says 'Deal 1'")
+        )
+    return transcript
+
+
+def _lines(data: bytes) -> list[Line]:
+    """Those that say something."""
+    if len(data) > MAX_NOTATION_BYTES:
+        raise unclear(
+            say(
+                "notation.most_bytes",
+                "a typed-in game is at most {most} MiB",
+                most=MAX_NOTATION_BYTES // 2**20,
+            )
+        )
+    try:
+        typed = _LINE_END.split(decode_text(data), maxsplit=MAX_LINES)
+    except ValueError:
+        raise unclear(
+            say(
+                "notation.not_text",
+                "this is not a text file: it has zero bytes or a broken character",
+            )
+        ) from None
+    if any(typed[MAX_LINES:]):
+        raise unclear(say("notation.most_lines", "a typed-in game has at most 25,000 lines"))
+    lines, word_count = [], 0
+    for number, line in enumerate(map(str.strip, typed), 1):
         if not line or line.startswith(("#", "//", ";")):
             continue
         with on_line(number):
             if len(line) > MAX_LINE_LENGTH:
-                raise unclear(f"a line has at most {MAX_LINE_LENGTH} characters")
+                raise unclear(
+                    say(
+                        "notation.line_length",
+                        "a line has at most {most} characters",
+                        most=MAX_LINE_LENGTH,
+                    )
+                )
             text = plain(line)
-            if not (words := words_of(text)):
-                continue
+            words = words_of(text)
             if (word_count := word_count + len(words)) > MAX_WORDS:
-                raise unclear(f"a typed-in game has at most {MAX_WORDS:,} words")
-            if _starts_a_deal(text, words):
-                _start_deal(transcript, number, words[1:])
-            elif transcript.deals or (words[0] == "result" and title is None):
-                _deal_line(transcript, number, text, words)
-            elif not _header_line(transcript, line, text, words):
-                _title_line(title, line, text, words)
-                continue
-            # Notes may stand among the lines of a title.
-            title = title if words[0] in _NOTES else None
-    if not transcript.steps:
-        raise unclear("this is not a game of Manille: no line says 'Deal 1'")
-    return transcript
-
-
-def _lines(data: bytes) -> list[str]:
-    if len(data) > MAX_NOTATION_BYTES:
-        raise unclear(f"a typed-in game is at most {MAX_NOTATION_BYTES // 2**20} MiB")
-    try:
-        lines = _LINE_END.split(decode_text(data), maxsplit=MAX_LINES)
-    except ValueError as error:
-        raise unclear(str(error)) from None
-    if any(lines[MAX_LINES:]):
-        raise unclear(f"a typed-in game has at most {MAX_LINES:,} lines")
+                raise unclear(
+                    say("notation.most_words", "a typed-in game has at most 160,000 words")
+                )
+        if words:
+            lines.append(Line(number, line, text))
     return lines
 
 
-def _header_line(transcript: Transcript, line: str, text: str, words: list[str]) -> bool:
-    key, labelled = words[0], re.match(r"\w+ ?[:=]", text)
-    if key in SEAT_WORDS and labelled:
-        seat = SEAT_WORDS[key]
-        if len(words) > len(SEATS) and all(word in DECK for word in words[1:]):
-            raise unclear("put 'Deal 1' above the hands")
-        _once(seat in transcript.names, f"{seat}'s name")
-        transcript.names[seat] = read_name(re.split("[:=：＝]", line, maxsplit=1)[-1])
-    elif key == "rules" and (labelled or PRESETS.keys() & words[1:2] or _are_rules(text)):
-        _once(transcript.rules is not None, "the Rules line")
-        transcript.rules = read_rules(text.partition(key)[2])
-    elif key == "dealer" and (labelled or len(words) == 2):
-        _once(transcript.first_dealer is not None, "the first dealer")
-        transcript.first_dealer = seat_of(" ".join(words[1:]))
-    else:
-        return key in _NOTES and bool(labelled)
-    return True
-
-
-def _are_rules(text: str) -> bool:
-    try:
-        read_rules(text.partition("rules")[2])
-    except Refusal:
-        return False
-    return True
-
-
-def _title_line(title: list[str] | None, line: str, text: str, words: list[str]) -> None:
-    """Let any text stand above the header, except what was surely meant as part of it."""
-    if title is None:
-        raise unclear(f"expected a name, the rules or 'Deal 1', not {quoted(line)}")
-    if label := re.match(r"([\w -]+?) ?[:=]", text):
-        if meant := [word for word in _HEADER_WORDS if _one_slip_apart(label[1], word)]:
-            raise unclear(f"{quoted(label[1])} is not a header: is it '{meant[0].title()}'?")
-        if re.sub("[- ]", "_", label[1]) in (*Rules.__struct_fields__, "preset"):
-            raise unclear(f"put {label[1]} on the Rules line, as in 'Rules: full, target 61'")
-    title.append(words[0])
-    if sum(word in SEATS for word in title) > 1:
-        raise unclear("put a colon between a seat and its name, as in 'North: Anna'")
-    if len(title) > MAX_TITLE_LINES:
-        raise unclear(f"this is not a game of Manille: {MAX_TITLE_LINES} lines with no header")
-
-
-def _one_slip_apart(typed: str, word: str) -> bool:
-    """A letter missing, added or wrong, or two letters swapped."""
-    one, other = ({w, *(w[:at] + w[at + 1 :] for at in range(len(w)))} for w in (typed, word))
-    return bool(one & other)
-
-
-def _starts_a_deal(text: str, words: list[str]) -> bool:
-    return words[0] == "deal" and (len(words) == 1 or bool(re.match(r"\W*deal\W*[0-9]", text)))
+def _body_line(transcript: Transcript, dialect: Dialect, line: Line) -> None:
+    if heading_of(line) is not None:
+        _start_deal(transcript, line.number, words_of(dialect.in_english(line.text))[1:])
+        return
+    text = dialect.in_english(line.text)
+    words = words_of(text)
+    if words and (transcript.deals or words[0] == "result"):
+        _deal_line(transcript, line.number, text, words)
+    elif words and words[0] not in NOTE_WORDS:
+        raise unclear(
+            say(
+                "notation.after_result",
+                "expected nothing after the result, not {text}",
+                text=quoted(line.typed),
+            )
+        )
 
 
 def _start_deal(transcript: Transcript, line: int, words: list[str]) -> None:
     due = len(transcript.deals) + 1
     if due > MAX_DEALS:
-        raise unclear(f"a typed-in game has at most {MAX_DEALS} deals")
+        raise unclear(
+            say("notation.most_deals", "a typed-in game has at most {most} deals", most=MAX_DEALS)
+        )
     if words and words[0].lstrip("0") != str(due):
-        raise unclear(f"deal {due} comes next, not deal {quoted(words[0])}")
+        raise unclear(
+            say(
+                "notation.deal_order",
+                "deal {due} comes next, not deal {word}",
+                due=due,
+                word=quoted(words[0]),
+            )
+        )
     deal = TypedDeal(line)
-    if named := [word for word in words[1:] if word not in ("dealer", "deals", "dealt", "by")]:
+    if named := [word for word in words[1:] if word not in _DEALER_WORDS]:
         deal.dealer = line, seat_of(" ".join(named))
     transcript.deals.append(deal)
     transcript.steps.append((line, deal))
@@ -165,11 +180,16 @@ def _deal_line(transcript: Transcript, line: int, text: str, words: list[str]) -
     found: list[Step] = []
     if key == "result":
         found = [read_result(words[1:])]
-    elif key in _NOTES:
+    elif key in NOTE_WORDS:
         return
     elif key == "dealer":
-        _once(transcript.deals[-1].dealer is not None, "the dealer")
+        if transcript.deals[-1].dealer:
+            raise given_twice(say("notation.the_dealer", "the dealer"))
         transcript.deals[-1].dealer = line, seat_of(" ".join(words[1:]))
+    elif key == "rules":
+        raise unclear(say("notation.rules_late", "put the rules above 'Deal 1'"))
+    elif key == "turned":
+        _add_turned_card(transcript.deals[-1], line, words[1:])
     elif key in SEAT_WORDS and has_cards and _is_a_hand(transcript, words):
         _add_hand(transcript.deals[-1], SEAT_WORDS[key], words[1:])
     elif key in SCORE_WORDS or key == "multiplier":
@@ -179,8 +199,22 @@ def _deal_line(transcript: Transcript, line: int, text: str, words: list[str]) -
     elif key == "trick" or key in SEAT_WORDS or key in DECK or (key[0].isdigit() and has_cards):
         found = [read_trick(words)]
     elif words not in (["hands"], ["tricks"]):
-        raise unclear(f"expected a hand, calls, a trick, a score or a result, not {quoted(key)}")
+        raise unclear(
+            say(
+                "notation.not_a_deal_line",
+                "expected a hand, calls, a trick, a score or a result, not {word}",
+                word=quoted(key),
+            )
+        )
     transcript.steps += [(line, step) for step in found]
+
+
+def _add_turned_card(deal: TypedDeal, line: int, words: list[str]) -> None:
+    if deal.turned or len(words) != 1:
+        raise unclear(
+            say("notation.one_turned_card", "a deal has one turned card, as in 'Turned: AH'")
+        )
+    deal.turned = line, card_of(words[0])
 
 
 def _is_a_hand(transcript: Transcript, words: list[str]) -> bool:
@@ -190,18 +224,28 @@ def _is_a_hand(transcript: Transcript, words: list[str]) -> bool:
 
 
 def _add_hand(deal: TypedDeal, seat: Seat, words: list[str]) -> None:
-    _once(seat in deal.hands, f"{seat}'s hand")
+    if seat in deal.hands:
+        raise given_twice(say("notation.the_hand", "{seat}'s hand", seat=seat))
     hand = tuple(card_of(word) for word in words)
     if len(hand) != TRICKS_IN_A_DEAL:
-        raise misplay(f"{seat} needs {TRICKS_IN_A_DEAL} cards, not {len(hand)}")
+        raise misplay(
+            say(
+                "notation.hand_size",
+                "{seat} needs 8 cards, not {count}",
+                seat=seat,
+                count=len(hand),
+            )
+        )
     holders = {card: holder for holder, held in deal.hands.items() for card in held}
     for card in hand:
         if card in holders:
-            raise misplay(f"{card} is dealt twice: {holders[card]} already holds it")
+            raise misplay(
+                say(
+                    "notation.dealt_twice",
+                    "{card} is dealt twice: {seat} already holds it",
+                    card=card,
+                    seat=holders[card],
+                )
+            )
         holders[card] = seat
     deal.hands[seat] = hand
-
-
-def _once(already: bool, what: str) -> None:
-    if already:
-        raise unclear(f"{what} is given twice")

@@ -7,29 +7,35 @@ from manille.domain.decide import decide
 from manille.domain.events import Event, Visibility
 from manille.domain.evolve import replay
 from manille.domain.game import NO_GAME, Calling, ChoosingTrump, DoubleTapping, Playing, Tapping
+from manille.domain.notation.lexicon import GAME_WORDS
 from manille.domain.notation.mistakes import misplay, on_line
 from manille.domain.notation.parse import Transcript, TypedDeal, parse
-from manille.domain.notation.steps import CallStep, ResultStep, ScoreStep, Step, TrickStep
-from manille.domain.notation.write import write_pair, write_result
+from manille.domain.notation.steps import (
+    CallStep,
+    ResultStep,
+    ScoreStep,
+    Step,
+    TrickStep,
+    wrong_trick_size,
+)
+from manille.domain.notation.verdicts import about_seat, result_of, wrong_claim
+from manille.domain.notation.write import write_pair
 from manille.domain.refusal import Refusal
 from manille.domain.rules import PRESETS
 from manille.domain.seats import SEATS, TEAM, Seat
+from manille.domain.sentences import Sentence, say
 from manille.domain.table import abandon, cancel, create_game, take_seat
-from manille.domain.tricks import TRICKS_IN_A_DEAL
-
-_CLAIMS = {
-    "score": "the running score",
-    "points": "the count",
-    "awarded": "the award",
-    "multiplier": "the multiplier",
-}
 
 
 class TypedGame(Struct, frozen=True):
-    """A whole stream, ending in GameEnded, and a name for every seat."""
+    """A whole stream, ending in GameEnded, and a name for every seat.
+
+    `warnings` names each line of the title that could be a setting, and was not taken for one.
+    """
 
     events: list[Event]
     names: dict[Seat, str]
+    warnings: tuple[Sentence, ...] = ()
 
 
 def read_notation(
@@ -46,7 +52,9 @@ def read_notation(
     for deal in transcript.deals:
         with on_line(deal.line):
             if missing := [seat for seat in SEATS if seat not in deal.hands]:
-                raise misplay(f"this deal has no hand for {missing[0]}")
+                raise misplay(
+                    say("notation.no_hand", "this deal has no hand for {seat}", seat=missing[0])
+                )
     created = create_game(
         transcript.rules or PRESETS["full"],
         secret=secret,
@@ -70,8 +78,11 @@ def read_notation(
             referee.follow(step)
     if not referee.game.ended:
         referee.record(abandon(referee.game))
-    names = {seat: transcript.names.get(seat) or seat.title() for seat in SEATS}
-    return TypedGame(referee.events, names)
+    names = {
+        seat: transcript.names.get(seat) or GAME_WORDS.word(seat, transcript.language).title()
+        for seat in SEATS
+    }
+    return TypedGame(referee.events, names, tuple(transcript.warnings))
 
 
 def _first_dealer(transcript: Transcript) -> Seat:
@@ -94,12 +105,26 @@ class _Referee:
         with on_line(deal.line):
             self._check_not_ended()
             if self.game.deals_dealt == self.deal:
-                raise misplay(f"deal {self.deal} is not played out: {self._next_up()}")
+                raise misplay(
+                    say(
+                        "notation.not_played_out",
+                        "deal {deal} is not played out: {state}",
+                        deal=self.deal,
+                        state=self._next_up(),
+                    )
+                )
         self.deal += 1
         assert self.game.deal
         if deal.dealer and deal.dealer[1] != self.game.deal.dealer:
             with on_line(deal.dealer[0]):
-                raise misplay(f"it is {self.game.deal.dealer}'s deal, not {deal.dealer[1]}'s")
+                raise misplay(
+                    say(
+                        "notation.wrong_dealer",
+                        "it is {seat}'s deal, not {typed_seat}'s",
+                        seat=self.game.deal.dealer,
+                        typed_seat=deal.dealer[1],
+                    )
+                )
 
     def follow(self, step: Step) -> None:
         match step:
@@ -116,27 +141,33 @@ class _Referee:
         action, phase, rules = call.action, self._phase(), self.game.rules
         if isinstance(action, (Tap, Pass)):
             if not rules.tapping:
-                raise misplay("these rules have no tapping")
+                raise misplay(say("notation.no_tapping", "these rules have no tapping"))
             self._check_trump_is_named()
             # Passes may go unwritten: whoever had to speak before this seat passed.
             if call.seat and call.seat != phase.turn and TEAM[call.seat] == TEAM[phase.turn]:
                 self._pass_if_first_to_speak()
             phase = self._phase()
             if isinstance(phase, Playing):
-                raise misplay("the calls are over: nobody may tap or pass now")
+                raise misplay(
+                    say("notation.calls_over", "the calls are over: nobody may tap or pass now")
+                )
             if call.double and isinstance(phase, Tapping):
-                raise misplay("a double tap needs a tap before it")
+                raise misplay(say("notation.no_tap_yet", "a double tap needs a tap before it"))
         elif not isinstance(phase, (Calling, ChoosingTrump)):
-            raise misplay("trump has been named already")
+            raise misplay(say("notation.trump_named", "trump has been named already"))
         elif isinstance(action, ChooseTrump) and not action.blind:
             if isinstance(phase, Calling):
                 self._act(None, Look())
         elif not rules.blind:
             if isinstance(action, Look):
                 return
-            raise misplay("these rules have no blind call")
+            raise misplay(say("notation.no_blind", "these rules have no blind call"))
         elif isinstance(phase, ChoosingTrump):
-            raise misplay(f"{phase.turn} has looked at the cards already")
+            raise misplay(
+                say(
+                    "notation.has_looked", "{seat} has looked at the cards already", seat=phase.turn
+                )
+            )
         self._act(call.seat, action)
 
     def _pass_if_first_to_speak(self) -> None:
@@ -152,46 +183,84 @@ class _Referee:
             self._act(None, Pass())
         due = phase.tricks_won.north_south + phase.tricks_won.east_west + 1
         if phase.trick:
-            raise misplay(f"trick {due} has only {len(phase.trick)} of its {len(SEATS)} cards")
+            raise misplay(
+                say(
+                    "notation.trick_short",
+                    "trick {trick} has only {count} of its 4 cards",
+                    trick=due,
+                    count=len(phase.trick),
+                )
+            )
         if trick.number not in (None, due):
-            raise misplay(f"trick {due} comes next, not trick {str(trick.number)[:20]}")
+            raise misplay(
+                say(
+                    "notation.trick_order",
+                    "trick {due} comes next, not trick {typed}",
+                    due=due,
+                    typed=str(trick.number)[:20],
+                )
+            )
         winner = None
         for seat, card in trick.cards:
             winner = getattr(self._act(seat, PlayCard(card)), "trick_winner", None)
         if trick.winner and winner is None:
-            raise misplay(f"a trick has {len(SEATS)} cards, not {len(trick.cards)}")
+            raise misplay(wrong_trick_size(len(trick.cards)))
         if trick.winner and trick.winner != winner:
-            raise misplay(f"{winner} takes this trick, not {trick.winner}")
+            raise misplay(
+                say(
+                    "notation.wrong_winner",
+                    "{seat} takes this trick, not {typed_seat}",
+                    seat=winner,
+                    typed_seat=trick.winner,
+                )
+            )
 
     def _check_score(self, step: ScoreStep) -> None:
         scored = self.game.last_deal
         if scored is None or scored.deal != self.deal:
-            raise misplay(f"deal {self.deal} has no score yet: {self._next_up()}")
+            raise misplay(
+                say(
+                    "notation.no_score_yet",
+                    "deal {deal} has no score yet: {state}",
+                    deal=self.deal,
+                    state=self._next_up(),
+                )
+            )
         for field, claimed in step.claims:
-            if (actual := getattr(scored, field)) == claimed:
-                continue
-            if isinstance(claimed, int):
-                raise misplay(f"{_CLAIMS[field]} is {actual}, not {claimed}")
-            right, said = write_pair(actual), write_pair(claimed)
-            raise misplay(f"{_CLAIMS[field]} is {right} (north-south first), not {said}")
+            if (actual := getattr(scored, field)) != claimed:
+                raise misplay(wrong_claim(field, actual, claimed))
 
     def _end(self, result: ResultStep) -> None:
         if ended := self.game.ended:
             played_out = ended.reason in ("target", "deal_limit")
             if not played_out or result != ResultStep(None, ended.winner):
-                raise misplay(f"the result is '{write_result(ended)}'")
+                raise misplay(
+                    say(
+                        "notation.wrong_result", "the result is '{result}'", result=result_of(ended)
+                    )
+                )
         elif result.reason == "abandoned":
             self.record(abandon(self.game))
         elif not self.deal:
             if result.reason != "cancelled":
-                raise misplay("a game with no deal is 'cancelled' or 'abandoned'")
+                raise misplay(
+                    say(
+                        "notation.no_deal_result",
+                        "a game with no deal is 'cancelled' or 'abandoned'",
+                    )
+                )
             self.record(cancel(self.game))
         elif result.seat:
             self._act(result.seat, Concede())
         else:
             raise misplay(
-                f"the game is not over at {write_pair(self.game.score)} with a target of "
-                f"{self.game.rules.target}: write who conceded, or 'abandoned'"
+                say(
+                    "notation.not_over",
+                    "the game is not over at {score} with a target of {target}: "
+                    "write who conceded, or 'abandoned'",
+                    score=write_pair(self.game.score),
+                    target=self.game.rules.target,
+                )
             )
 
     def _act(self, seat: Seat | None, action: Action) -> Event:
@@ -200,9 +269,7 @@ class _Referee:
         try:
             events = decide(self.game, seat or turn, action)
         except Refusal as refusal:
-            said = refusal.detail.replace("You do not", "You does not").replace("You", seat or turn)
-            said = said.replace("yours", f"{seat}'s")
-            raise misplay(said[0].lower() + said[1:]) from None
+            raise misplay(about_seat(refusal, seat or turn, turn)) from None
         self.record(events)
         return events[0]
 
@@ -210,21 +277,39 @@ class _Referee:
         self._check_not_ended()
         if self.game.deals_dealt != self.deal or self.game.deal is None:
             raise misplay(
-                f"deal {self.deal} has had its {TRICKS_IN_A_DEAL} tricks: "
-                f"start the next with 'Deal {self.deal + 1}'"
+                say(
+                    "notation.deal_over",
+                    "deal {deal} has had its 8 tricks: start the next with 'Deal {next}'",
+                    deal=self.deal,
+                    next=self.deal + 1,
+                )
             )
         return self.game.deal.phase
 
     def _check_not_ended(self) -> None:
         if ended := self.game.ended:
             score = write_pair(self.game.score)
-            raise misplay(f"the game is already over at {score}: {write_result(ended)}")
+            raise misplay(
+                say(
+                    "notation.game_over",
+                    "the game is already over at {score}: {result}",
+                    score=score,
+                    result=result_of(ended),
+                )
+            )
 
     def _check_trump_is_named(self) -> None:
         if isinstance(phase := self._phase(), (Calling, ChoosingTrump)):
-            raise misplay(f"{phase.turn} must name trump first, as in 'Calls: hearts'")
+            raise misplay(
+                say(
+                    "notation.trump_first",
+                    "{seat} must name trump first, as in 'Calls: hearts'",
+                    seat=phase.turn,
+                )
+            )
 
-    def _next_up(self) -> str:
+    def _next_up(self) -> Sentence:
         if not isinstance(phase := self._phase(), Playing):
-            return "no card has been played"
-        return f"it has {phase.tricks_won.north_south + phase.tricks_won.east_west} full tricks"
+            return say("notation.no_card_played", "no card has been played")
+        full = phase.tricks_won.north_south + phase.tricks_won.east_west
+        return say("notation.full_tricks", "it has {count} full tricks", count=full)

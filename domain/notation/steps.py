@@ -17,6 +17,7 @@ from manille.domain.notation.words import (
     words_of,
 )
 from manille.domain.seats import SEATS, ByTeam, Seat, Team
+from manille.domain.sentences import Sentence, say
 from manille.domain.text import quoted
 
 
@@ -58,6 +59,8 @@ _CALL_FILLERS = {"call", "calls", "called", "trump", "trumps", "names", "chooses
 CALL_WORDS = {*_VERBS, *TRUMP_WORDS, *_CALL_FILLERS, "blind"}
 _WINS = {"won", "wins", "win", "winner", "takes", "taken"}
 _TRICK_FILLERS = {"leads", "led", "plays", "by", "to", *_WINS}
+# All that a hand, a trick or a turned card may hold besides cards.
+TRICK_WORDS = {*SEAT_WORDS, *_TRICK_FILLERS, "trick", "turned"}
 SCORE_WORDS = {
     **dict.fromkeys(["score", "total"], "score"),
     **dict.fromkeys(["count", "points"], "points"),
@@ -74,22 +77,30 @@ _CLAIM = re.compile(
 def read_calls(text: str) -> list[CallStep]:
     clauses = [words_of(clause) for clause in re.split("[,;]", text)]
     if len(clauses) > _MAX_CALLS_IN_A_LINE:
-        raise unclear("these are more calls than a deal has")
+        raise unclear(say("notation.too_many_calls", "these are more calls than a deal has"))
     return [_call(words) for words in clauses if set(words) - _CALL_FILLERS]
 
 
 def _call(words: list[str]) -> CallStep:
     for word in words:
         if word not in CALL_WORDS and word not in SEAT_WORDS:
-            raise unclear(f"{quoted(word)} is not a call: write a trump, tap, double-tap or pass")
+            raise unclear(
+                say(
+                    "notation.not_a_call",
+                    "{word} is not a call: write a trump, tap, double-tap or pass",
+                    word=quoted(word),
+                )
+            )
     blind = "blind" in words
     seats = [SEAT_WORDS[word] for word in words if word in SEAT_WORDS]
     actions = [_VERBS[word] for word in words if word in _VERBS]
     actions += [ChooseTrump(TRUMP_WORDS[word], blind) for word in words if word in TRUMP_WORDS]
     if len(actions) > 1 or len(seats) > 1:
-        raise unclear("put a comma between two calls")
+        raise unclear(say("notation.calls_need_comma", "put a comma between two calls"))
     if not actions or (blind and not isinstance(actions[0], ChooseTrump)):
-        raise unclear("write a call like 'north calls hearts blind' or 'east taps'")
+        raise unclear(
+            say("notation.call_form", "write a call like 'north calls hearts blind' or 'east taps'")
+        )
     return CallStep(seats[0] if seats else None, actions[0], "double_tap" in words)
 
 
@@ -105,8 +116,12 @@ def read_trick(words: list[str]) -> TrickStep:
             cards.append((seat, card_of(word)))
             seat = None
     if not 1 <= len(cards) <= len(SEATS):
-        raise unclear(f"a trick has {len(SEATS)} cards, not {len(cards)}")
+        raise unclear(wrong_trick_size(len(cards)))
     return TrickStep(number, cards, winner=seat)
+
+
+def wrong_trick_size(count: int) -> Sentence:
+    return say("notation.trick_size", "a trick has 4 cards, not {count}", count=count)
 
 
 def read_score(text: str) -> ScoreStep:
@@ -117,8 +132,15 @@ def read_score(text: str) -> ScoreStep:
         else:
             pair = (int(found[side] or found[f"{side}_named"]) for side in ("ns", "ew"))
             claims.append((SCORE_WORDS[found["what"] or "score"], ByTeam(*pair)))
-    if not claims or set(words_of(_CLAIM.sub(" ", text))) - {"score"}:
-        raise unclear("write a score like 'Score: 20-0 (count 40-20, x2, awarded 20-0)'")
+    left = [word for word in words_of(_CLAIM.sub(" ", text)) if word != "score"]
+    if left or not claims:
+        form = say(
+            "notation.score_form",
+            "write a score like 'Score: 20-0 (count 40-20, x2, awarded 20-0)'",
+        )
+        raise unclear(
+            _blaming(form, [word for word in left if word not in (*SCORE_WORDS, *TEAM_WORDS)])
+        )
     return ScoreStep(claims)
 
 
@@ -134,4 +156,20 @@ def read_result(words: list[str]) -> ResultStep:
             return ResultStep("conceded", seat=SEAT_WORDS[seat])
         case said if len(named := set(said) - _WINS) == 1 and named <= TEAM_WORDS.keys():
             return ResultStep(None, winner=TEAM_WORDS[named.pop()])
-    raise unclear("write a result like 'north-south win', 'draw', 'east concedes' or 'abandoned'")
+    form = say(
+        "notation.result_form",
+        "write a result like 'north-south win', 'draw', 'east concedes' or 'abandoned'",
+    )
+    known = {*SEAT_WORDS, *TEAM_WORDS, *_WINS, "by", "concedes", "conceded"}
+    raise unclear(_blaming(form, [word for word in words if word not in known]))
+
+
+def _blaming(advice: Sentence, words: list[str]) -> Sentence:
+    if not words:
+        return advice
+    return say(
+        "notation.not_understood",
+        "{advice}: {word} is not understood",
+        advice=advice,
+        word=quoted(words[0]),
+    )
