@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from msgspec import Struct
 
@@ -14,6 +15,9 @@ from manille.domain.view import Names
 
 # Where a spreadsheet could see a formula start. One set for Belgium splits cells at semicolons.
 _FORMULA_START = re.compile(r"""(?:^|(?<=[;,]))(?=[\s"]*[=+\-@＝＋－＠])""")
+
+# Windows splits cells at its list separator: a semicolon wherever decimals follow a comma.
+Spreadsheet = Literal["comma", "semicolon"]
 
 
 class Column(Struct, frozen=True):
@@ -53,12 +57,22 @@ def score_sheet(events: Iterable[Event], reader: Seat | None) -> ScoreSheet:
     return ScoreSheet(game.rules.target, columns, rows, game.ended.winner if game.ended else None)
 
 
-def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
-    """A line for each scored deal. Users' text is marked so that it cannot become a formula."""
+def score_sheet_csv(sheet: ScoreSheet, names: Names, spreadsheet: Spreadsheet | None = None) -> str:
+    """A line for each scored deal. Users' text is marked so that it cannot become a formula.
+
+    For a `spreadsheet` it starts with a byte-order mark, without which Windows garbles accents.
+    """
+    separator = ";" if spreadsheet == "semicolon" else ","
+    # These columns come last, and only in a game where the rule has played a part.
+    used = {
+        "named_by": any(row.calls.named_by not in (None, row.dealer) for row in sheet.rows),
+        "turned_card": any(row.calls.turned_card for row in sheet.rows),
+    }
+    extras = [column for column in used if used[column]]
     calls = ["trump", "blind", "tapped_by", "double_tapped_by", "factors", "multiplier"]
     each_side = ["players", "count", "awarded", "score"]
     sides = [f"{column.label}_{field}" for column in sheet.columns for field in each_side]
-    lines = [_csv_line(["deal", "dealer", "dealer_name", *calls, *sides])]
+    lines = [_csv_line(["deal", "dealer", "dealer_name", *calls, *sides, *extras], separator)]
     players = {
         team: _as_text(" & ".join(names.get(seat) or seat for seat in SEATS if TEAM[seat] == team))
         for team in TEAMS
@@ -75,14 +89,16 @@ def score_sheet_csv(sheet: ScoreSheet, names: Names) -> str:
         cells += [" ".join(f"{each.reason} x{each.factor}" for each in row.factors), row.multiplier]
         for team in (column.team for column in sheet.columns):
             cells += [players[team], row.points.of(team), row.awarded.of(team), row.score.of(team)]
-        lines.append(_csv_line(cells))
-    return "".join(lines)
+        cells += [getattr(called, column) for column in extras]
+        lines.append(_csv_line(cells, separator))
+    return ("\ufeff" if spreadsheet else "") + "".join(lines)
 
 
-def _csv_line(cells: Iterable[object]) -> str:
+def _csv_line(cells: Iterable[object], separator: str) -> str:
     """RFC 4180, for cells that hold no line break."""
     texts = ["" if cell is None else str(cell).replace('"', '""') for cell in cells]
-    return ",".join(f'"{text}"' if "," in text or '"' in text else text for text in texts) + "\r\n"
+    quoted = [f'"{text}"' if separator in text or '"' in text else text for text in texts]
+    return separator.join(quoted) + "\r\n"
 
 
 def _as_text(name: str) -> str:

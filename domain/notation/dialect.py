@@ -23,7 +23,7 @@ from manille.domain.notation.mistakes import on_line, unclear
 from manille.domain.notation.steps import CALL_WORDS, SCORE_WORDS, TRICK_WORDS
 from manille.domain.notation.words import NOTE_WORDS, TRUMP_WORDS, words_of
 from manille.domain.refusal import Refusal
-from manille.domain.sentences import say
+from manille.domain.sentences import Sentence, say
 from manille.domain.text import quoted
 
 _LANGUAGE_NAMES: dict[str, Language] = {
@@ -90,7 +90,7 @@ class Dialect(Struct, frozen=True):
         return f"{number}: {cards}" if number else cards
 
 
-def ambiguous_seat() -> str:
+def ambiguous_seat() -> Sentence:
     return say(
         "notation.ambiguous_seat",
         "'O' is ambiguous: oost in Dutch, ouest in French. Write the seat in full",

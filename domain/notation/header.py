@@ -4,20 +4,19 @@ import json
 import re
 
 import msgspec
-from msgspec import inspect
-from msgspec.structs import asdict, fields
+from msgspec.structs import asdict
 
 from manille.domain.notation.lexicon import RULE_WORDS, Language
 from manille.domain.notation.mistakes import unclear
-from manille.domain.rules import PRESETS, Preset, Rules, house_rules
-from manille.domain.sentences import Sentence, say
+from manille.domain.options import OPTIONS, Option
+from manille.domain.rules import PRESETS, Conflict, Preset, Rules, house_rules
+from manille.domain.sentences import say
 from manille.domain.text import MAX_NAME_LENGTH, one_line, quoted
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 _IN_QUOTES = re.compile(r'("(?:[^"\\]|\\.)*")\s*(?:(?:#|//).*)?')
 _PRESETS: dict[str, Preset] = {preset: preset for preset in PRESETS}
-_TYPES = {field.name: field.type for field in fields(Rules)}
-_OPTION = re.compile("(" + "|".join(name.replace("_", "[-_ ]?") for name in _TYPES) + r")\b[ :=]*")
+_OPTION = re.compile("(" + "|".join(name.replace("_", "[-_ ]?") for name in OPTIONS) + r")\b[ :=]*")
 _VALUES: dict[str, object] = {
     **dict.fromkeys(["", "yes", "on", "true"], True),
     **dict.fromkeys(["no", "off", "false"], False),
@@ -69,7 +68,7 @@ def read_rules(text: str) -> Rules:
                 )
             )
         preset = _PRESETS[named]
-    names = {name.replace("_", ""): name for name in _TYPES}
+    names = {name.replace("_", ""): name for name in OPTIONS}
     options: dict[str, object] = {}
     for written, value in zip(given[::2], map(_bare, given[1::2]), strict=True):
         name = names[re.sub("[-_ ]", "", written)]
@@ -80,8 +79,8 @@ def read_rules(text: str) -> Rules:
         options[name] = _read_value(name, value)
     try:
         return house_rules(preset, **options)
-    except ValueError as clash:
-        raise unclear(clash.args[0]) from None
+    except Conflict as clash:
+        raise unclear(clash.detail) from None
 
 
 def _first_preset(text: str) -> str:
@@ -101,9 +100,9 @@ def _read_value(option: str, text: str) -> object:
     else:
         meant = _VALUES.get(text, re.sub("[- ]", "_", text))
     try:
-        return msgspec.convert(meant, _TYPES[option])
+        return msgspec.convert(meant, OPTIONS[option].type)
     except msgspec.ValidationError:
-        choices = _choices(inspect.type_info(_TYPES[option]))
+        choices = _choices(OPTIONS[option])
         raise unclear(
             say(
                 "notation.rule_value",
@@ -115,26 +114,18 @@ def _read_value(option: str, text: str) -> object:
         ) from None
 
 
-def _choices(kind: inspect.Type) -> list[str | Sentence]:
-    match kind:
-        case inspect.Metadata():
-            return _choices(kind.type)
-        case inspect.UnionType():
-            return [choice for each in kind.types for choice in _choices(each)]
-        case inspect.IntType():
-            return [
-                say(
-                    "notation.number_range",
-                    "a number from {least} to {most}",
-                    least=kind.ge,
-                    most=kind.le,
-                )
-            ]
-        case inspect.LiteralType():
-            return [str(value) for value in kind.values]
-        case inspect.BoolType():
-            return ["on", "off"]
-    return ["none"]
+def _choices(option: Option) -> list[str]:
+    choices = ["on", "off"] if isinstance(option.default, bool) else list(option.choices)
+    if option.maximum is not None:
+        choices.append(
+            say(
+                "notation.number_range",
+                "a number from {least} to {most}",
+                least=option.minimum,
+                most=option.maximum,
+            )
+        )
+    return choices + ["none"] * option.nullable
 
 
 def write_rules(rules: Rules, language: Language = "en") -> str:
@@ -148,9 +139,7 @@ def write_rules(rules: Rules, language: Language = "en") -> str:
         for preset, base in PRESETS.items()
     }
     # A game without the turned card keeps to the presets that every release can read.
-    presets = [
-        preset for preset in changes if preset != "french" or asdict(rules).get("turned_card")
-    ]
+    presets = [preset for preset in changes if rules.turned_card or not PRESETS[preset].turned_card]
     nearest = min(presets, key=lambda preset: len(changes[preset]))
     return ", ".join([RULE_WORDS.word(nearest, language), *changes[nearest]])
 

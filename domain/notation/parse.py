@@ -136,12 +136,11 @@ def _lines(data: bytes) -> list[Line]:
 
 
 def _body_line(transcript: Transcript, dialect: Dialect, line: Line) -> None:
-    if heading_of(line) is not None:
-        _start_deal(transcript, line.number, words_of(dialect.in_english(line.text))[1:])
-        return
     text = dialect.in_english(line.text)
     words = words_of(text)
-    if words and (transcript.deals or words[0] == "result"):
+    if heading_of(line) is not None:
+        _start_deal(transcript, line.number, words[1:])
+    elif words and (transcript.deals or words[0] == "result"):
         _deal_line(transcript, line.number, text, words)
     elif words and words[0] not in NOTE_WORDS:
         raise unclear(

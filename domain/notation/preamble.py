@@ -12,6 +12,7 @@ from manille.domain.notation.header import read_name, read_rules
 from manille.domain.notation.lexicon import GAME_WORDS, LANGUAGES, RULE_WORDS, unaccented
 from manille.domain.notation.mistakes import at_line, given_twice, on_line, unclear
 from manille.domain.notation.words import NOTE_WORDS, SEAT_WORDS, seat_of, words_of
+from manille.domain.options import OPTIONS
 from manille.domain.refusal import Refusal
 from manille.domain.rules import PRESETS, Rules
 from manille.domain.seats import SEATS, TEAMS, Seat
@@ -156,7 +157,7 @@ def _check_label(label: str, value: str) -> None:
                 meant=meant[0].title(),
             )
         )
-    if re.sub("[- ]", "_", RULE_WORDS.to_english(label)) in (*Rules.__struct_fields__, "preset"):
+    if re.sub("[- ]", "_", RULE_WORDS.to_english(label)) in (*OPTIONS, "preset"):
         raise _belongs_in_rules(label)
     if _names_rules(value):
         raise _belongs_in_rules(value)

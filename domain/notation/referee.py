@@ -1,10 +1,12 @@
 """Refereeing a transcript: each line is played through `decide`, and each claim is checked."""
 
+from itertools import cycle
+
 from msgspec import Struct
 
 from manille.domain.actions import Action, ChooseTrump, Concede, Look, Pass, PlayCard, Tap
 from manille.domain.decide import decide
-from manille.domain.events import Event, Visibility
+from manille.domain.events import Event, Hands, Visibility
 from manille.domain.evolve import replay
 from manille.domain.game import NO_GAME, Calling, ChoosingTrump, DoubleTapping, Playing, Tapping
 from manille.domain.notation.lexicon import GAME_WORDS
@@ -21,8 +23,8 @@ from manille.domain.notation.steps import (
 from manille.domain.notation.verdicts import about_seat, result_of, wrong_claim
 from manille.domain.notation.write import write_pair
 from manille.domain.refusal import Refusal
-from manille.domain.rules import PRESETS
-from manille.domain.seats import SEATS, TEAM, Seat
+from manille.domain.rules import PRESETS, Rules
+from manille.domain.seats import PARTNER, SEATS, TEAM, Seat, clockwise_from
 from manille.domain.sentences import Sentence, say
 from manille.domain.table import abandon, cancel, create_game, take_seat
 
@@ -55,12 +57,15 @@ def read_notation(
                 raise misplay(
                     say("notation.no_hand", "this deal has no hand for {seat}", seat=missing[0])
                 )
+    rules, dealers = transcript.rules or PRESETS["full"], clockwise_from(_first_dealer(transcript))
     created = create_game(
-        transcript.rules or PRESETS["full"],
+        rules,
         secret=secret,
         salt=salt,
         first_dealer=_first_dealer(transcript),
-        deals=[deal.hands for deal in transcript.deals],
+        deals=[
+            _hands(deal, dealer, rules) for deal, dealer in zip(transcript.deals, cycle(dealers))
+        ],
         visibility=visibility,
         origin="typed_in",
         creator=creator,
@@ -88,6 +93,26 @@ def read_notation(
 def _first_dealer(transcript: Transcript) -> Seat:
     named = transcript.deals[0].dealer if transcript.deals else None
     return transcript.first_dealer or (named[1] if named else "north")
+
+
+def _hands(deal: TypedDeal, dealer: Seat, rules: Rules) -> Hands:
+    """As a prepared deal has them: the turned card is the dealer's last."""
+    if not deal.turned:
+        return deal.hands
+    line, card = deal.turned
+    with on_line(line):
+        if not rules.turned_card:
+            raise misplay(say("notation.no_turned_card", "these rules have no turned card"))
+        if card not in deal.hands[dealer]:
+            raise misplay(
+                say(
+                    "notation.turned_not_held",
+                    "{seat} deals, and does not hold {card}",
+                    seat=dealer,
+                    card=card,
+                )
+            )
+    return deal.hands | {dealer: (*(each for each in deal.hands[dealer] if each != card), card)}
 
 
 class _Referee:
@@ -139,6 +164,20 @@ class _Referee:
 
     def _call(self, call: CallStep) -> None:
         action, phase, rules = call.action, self._phase(), self.game.rules
+        if rules.turned_card and isinstance(action, (Look, ChooseTrump)):
+            self._check_turned_suit(action)
+            return
+        if rules.en_face and isinstance(phase, (Calling, ChoosingTrump)):
+            if isinstance(action, Pass):
+                self._pass_the_choice(call.seat)
+                return
+            # A partner who names trump shows that the dealer passed.
+            if (
+                isinstance(action, ChooseTrump)
+                and call.seat == PARTNER[self._dealer()] != phase.turn
+            ):
+                self._pass_the_choice(None)
+                phase = self._phase()
         if isinstance(action, (Tap, Pass)):
             if not rules.tapping:
                 raise misplay(say("notation.no_tapping", "these rules have no tapping"))
@@ -169,6 +208,28 @@ class _Referee:
                 )
             )
         self._act(call.seat, action)
+
+    def _dealer(self) -> Seat:
+        assert self.game.deal
+        return self.game.deal.dealer
+
+    def _pass_the_choice(self, seat: Seat | None) -> None:
+        if isinstance(self._phase(), Calling):
+            self._act(None, Look())
+        self._act(seat, Pass())
+
+    def _check_turned_suit(self, action: Look | ChooseTrump) -> None:
+        """Nobody names trump, but the text may still say what it is."""
+        calls = self.game.deal and self.game.deal.calls
+        assert calls
+        if isinstance(action, ChooseTrump) and action != ChooseTrump(calls.trump):
+            raise misplay(
+                say(
+                    "notation.turned_is_trump",
+                    "the turned card is {card}, and its suit is trump: name another as in 'Turned: AH'",
+                    card=calls.turned_card,
+                )
+            )
 
     def _pass_if_first_to_speak(self) -> None:
         phase = self._phase()

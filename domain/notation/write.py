@@ -120,6 +120,8 @@ def _deal_lines(log: DealLog, language: Language) -> Iterator[str]:
     width = max(len(_label(seat, language)) for seat in SEATS)
     for seat in SEATS:
         yield f"{_label(seat, language):<{width}} {_cards(log.hands[seat], language)}"
+    if turned := log.dealt.turned_card:
+        yield f"{_label('turned', language)} {write_card(turned, language)}"
     if log.calls:
         calls = ", ".join(write_call(call, language) for call in log.calls)
         yield f"{_label('call', language)} {calls}"

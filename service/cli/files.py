@@ -72,6 +72,8 @@ def read_game(path: str | Path) -> GameFile:
         raise UnsoundFile(path, mistake) from None
     except Refusal as mistake:
         raise UnreadableFile(path, mistake) from None
+    for warning in typed.warnings:
+        click.echo(one_line(f"Warning: {path}: {warning}"), err=True)
     stream = new_stream(secrets.token_hex(16))
     _, entries = extend(stream, typed.events, time.time_ns() // 10**6)
     return GameFile(stream.id, entries, typed.names)

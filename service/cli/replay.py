@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from typing import get_args
 
 import click
 
@@ -12,7 +13,7 @@ from manille.domain.notation.header import write_rules
 from manille.domain.notation.words import SUIT_SIGNS
 from manille.domain.notation.write import hyphenated, write_call, write_pair, write_result
 from manille.domain.review import DealLog, deal_logs
-from manille.domain.scoresheet import score_sheet, score_sheet_csv
+from manille.domain.scoresheet import Spreadsheet, score_sheet, score_sheet_csv
 from manille.domain.seats import SEATS
 from manille.domain.tricks import Trick
 from manille.service.cli.files import read_game, write_out
@@ -24,12 +25,18 @@ _COLUMN = 7
 @click.argument("file")
 @click.option("--deal", type=click.IntRange(min=1), metavar="N", help="Show only this deal.")
 @click.option("--csv", "as_csv", is_flag=True, help="Write the score sheet as CSV instead.")
-def replay(file: str, deal: int | None, as_csv: bool) -> None:
+@click.option(
+    "--spreadsheet",
+    type=click.Choice(get_args(Spreadsheet)),
+    help="Write the CSV for a spreadsheet on Windows, with this between its cells.",
+)
+def replay(file: str, deal: int | None, as_csv: bool, spreadsheet: Spreadsheet | None) -> None:
     """Print a record or a typed-in game, trick by trick, with all hands open.
 
     Exits 1 for a game that breaks the rules or was altered, and 2 if the file is
     unreadable. FILE may be - for standard input.
     """
+    as_csv = as_csv or bool(spreadsheet)
     if deal and as_csv:
         raise click.UsageError("--csv writes the whole score sheet: leave out --deal")
     read = read_game(file)
@@ -37,7 +44,7 @@ def replay(file: str, deal: int | None, as_csv: bool) -> None:
     game = replay_events(events)
     names = seat_names(game, read.names)
     if as_csv:
-        write_out(score_sheet_csv(score_sheet(events, None), names))
+        write_out(score_sheet_csv(score_sheet(events, None), names, spreadsheet))
         return
     logs = list(deal_logs(events))
     if deal and deal > len(logs):

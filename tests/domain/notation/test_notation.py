@@ -194,7 +194,7 @@ def test_a_text_that_stops_early_is_an_abandoned_game():
         ("Deal 1", "#", Refusal, "line 11: put 'Deal 1' above the hands"),
         ("diamonds", "dimonds", Refusal, "line 15: 'dimonds' is not a call"),
         ("blind, east", "blind east", Refusal, "line 15: put a comma between two calls"),
-        ("full", "french", Refusal, "line 8: 'french' is neither a preset"),
+        ("full", "walloon", Refusal, "line 8: 'walloon' is neither a preset"),
         ("full", "target 0", Refusal, "line 8: the rule target cannot be '0'"),
         ("Manille", "Rulez: flemish", Refusal, "line 1: 'rulez' is not a header: is it 'Rules'?"),
         ("Manille", "Target: 61", Refusal, "line 1: put target on the Rules line"),
