@@ -19,7 +19,7 @@ from manille.service.api.middleware import RequestMiddleware
 from manille.service.api.openapi import documentation_routes
 from manille.service.api.problems import EXCEPTION_HANDLERS
 from manille.service.controllers import CONTROLLERS, api_router, parameters_of, services_of
-from manille.service.runtime.clock import Clock, now_ms
+from manille.service.runtime.clock import Clock
 from manille.service.runtime.node import Node, running_node
 from manille.service.runtime.settings import Settings, read_settings
 from manille.service.web.routes import web_routes
@@ -32,7 +32,7 @@ class ManillePlugin(InitPlugin):
 
     settings: read from the MANILLE_* variables unless given.
     prefix: the path under which every route is served, such as "/manille".
-    clock: gives the time, in milliseconds since 1970.
+    clock: gives the time, in milliseconds since 1970. Without it, nodes go by the database's.
     random: draws ids, tokens and the games' secrets. Seed it in tests only: the deals are as
         secret as it is.
     identify: says which of the host's users is calling, or None to let Manille read its own
@@ -45,7 +45,7 @@ class ManillePlugin(InitPlugin):
         settings: Settings | None = None,
         *,
         prefix: str = "",
-        clock: Clock = now_ms,
+        clock: Clock | None = None,
         random: Random | None = None,
         identify: Identify | None = None,
         app_name: str = "host",

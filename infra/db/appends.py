@@ -30,7 +30,7 @@ class Effect:
     """A kind of row that is written only if its game's head moves.
 
     In `sql`, `{rows}` is the new rows as table `n`, `{moved}` the condition that keeps those of
-    games that moved, and `{txid}` a number that orders transactions.
+    games that moved, and `{epoch}` and `{txid}` two numbers that order transactions.
     """
 
     row_type: type
@@ -61,7 +61,7 @@ DEAL_RESULTS = _insert("deal_results", DealResultRow, replacing_on=("game_key", 
 FEED = Effect(
     FeedRow,
     """INSERT INTO feed (app_id, epoch, txid, game_key, version)
-       SELECT app_id, (SELECT feed_epoch FROM installation), {txid}, game_key, version
+       SELECT app_id, {epoch}, {txid}, game_key, version
        FROM {rows} WHERE {moved}""",
 )
 NOTICES = Effect(

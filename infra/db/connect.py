@@ -1,7 +1,7 @@
 """Opening the database that a URL names."""
 
 from manille.infra.db.database import Database, Unusable
-from manille.infra.db.postgres.database import open_postgres
+from manille.infra.db.postgres.opening import open_postgres
 from manille.infra.db.sqlite.database import open_sqlite
 
 SQLITE = "sqlite:///"
@@ -9,11 +9,19 @@ POSTGRES = ("postgresql://", "postgres://")
 
 
 async def open_database(
-    url: str, *, pool_size: int = 10, prepare: bool = True, timeout: float | None = None
+    url: str,
+    *,
+    pool_size: int = 10,
+    prepare: bool = True,
+    timeout: float | None = None,
+    only_reads: bool = False,
 ) -> Database:
-    """Connect and migrate, or raise Unusable. `timeout` limits each call, in seconds."""
+    """Connect and migrate, or raise Unusable. `timeout` limits each call, in seconds.
+
+    With `only_reads`, Postgres may be a standby, or be reached by a role that cannot write.
+    """
     if url.startswith(SQLITE):
         return await open_sqlite(url.removeprefix(SQLITE), timeout)
     if url.startswith(POSTGRES):
-        return await open_postgres(url, pool_size, prepare, timeout)
+        return await open_postgres(url, pool_size, prepare, timeout, only_reads)
     raise Unusable("A database URL starts with sqlite:/// or postgresql://")

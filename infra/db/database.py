@@ -12,6 +12,8 @@ from manille.infra.db.appends import Append
 Row = Sequence[Any]  # as the driver gives it; stores hand on named rows
 T = TypeVar("T")
 
+WATCH_SECONDS = 0.5
+
 
 def first(row_type: Callable[..., T], rows: Sequence[Row]) -> T | None:
     """The first row as a `row_type`, if there is one."""
@@ -47,8 +49,24 @@ class Database(Sql, Protocol):
     secret: bytes  # random, and the same on every node of the installation
     lanes: int  # how many batches of appends are worth having in flight
     feed_horizon: str  # an SQL condition on `feed`: no earlier row can still be committed
+    # Postgres starts a new epoch after a failover, a restore or a restart, since its history may
+    # have gone back. The callbacks then run before any query does: each cache registers one.
+    epoch: int
+    on_new_epoch: list[Callable[[], object]]
+
+    def now(self) -> int:
+        """Milliseconds since 1970, by the one clock that all nodes share."""
 
     def transaction(self) -> AbstractAsyncContextManager[Transaction]:
         """Commits unless the block raises. Use nothing else of the database inside it."""
+
+    async def check_writable(self) -> None:
+        """Commit a write, or raise Unavailable."""
+
+    async def scrub(self) -> None:
+        """After an erasure: get the deleted values out of the files, where the engine can."""
+
+    async def watch(self) -> None:
+        """A node calls this every WATCH_SECONDS, to notice a new epoch or the end of an outage."""
 
     async def close(self) -> None: ...

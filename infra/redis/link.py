@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from hashlib import blake2b, sha256
 from time import monotonic
 from typing import Any
 
 import msgspec
-from redis import RedisError
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
+from redis import RedisError, ResponseError
+from redis.asyncio.sentinel import SentinelConnectionPool
+
+from manille.infra.redis.client import make_client
 
 log = logging.getLogger("manille")
 
@@ -20,6 +22,7 @@ WRITE_SECONDS = 1.0
 REST_SECONDS = 1.0  # how long Redis is left alone after a failure
 MAX_QUEUE = 10_000
 _TAG_BYTES = 16
+_SENTINEL_SECONDS = 2
 
 
 class _Write(msgspec.Struct, omit_defaults=True, gc=False):
@@ -48,22 +51,18 @@ end
 return totals"""
 
 
-def make_client(url: str) -> Redis:
-    """Connects to nothing yet. Raises ValueError for a bad URL."""
-    pool = BlockingConnectionPool.from_url(
-        url, max_connections=16, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None
-    )
-    # An unknown option shows only when a connection is made.
-    pool.make_connection()  # type: ignore[no-untyped-call]
-    return Redis.from_pool(pool)
-
-
 class RedisLink:
-    """Values carry a tag made with the installation's secret, so a changed one reads as missing."""
+    """Values carry a tag made with the installation's secret, so a changed one reads as missing.
+
+    After a failure Redis is left alone until a write succeeds again. A read proves nothing: a Redis
+    that is full or demoted, or denies EVAL, still answers those.
+    """
 
     def __init__(self, url: str, secret: bytes) -> None:
         self.client = make_client(url)
-        self._tag_key = blake2b(key=secret, digest_size=32, person=b"cache").digest()
+        self.failing = False
+        self._secret = secret
+        self.begin_epoch(0)
         # Two installations may share one Redis.
         self.prefix = f"manille:{blake2b(key=secret, digest_size=4, person=b'prefix').hexdigest()}:"
         self._queue: list[_Write] = []
@@ -71,7 +70,26 @@ class RedisLink:
         self._storer = self.client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._flusher: asyncio.Task[None] | None = None
         self._resting_until = 0.0
-        self._failing = False
+        self._primary: object = None  # its address, as Sentinel last gave it
+        self._reconnect = False
+
+    def begin_epoch(self, epoch: int) -> None:
+        """What was stored in another epoch of the database now reads as missing."""
+        self._tag_key = blake2b(
+            b"%d" % epoch, key=self._secret, digest_size=32, person=b"cache"
+        ).digest()
+
+    async def follow_sentinel(self) -> None:
+        """Leave a primary that Sentinel has replaced. It may go on answering for a long time."""
+        pool = self.client.connection_pool
+        if isinstance(pool, SentinelConnectionPool):
+            with suppress(Exception):  # with no Sentinel to ask, stay where we are
+                async with asyncio.timeout(_SENTINEL_SECONDS):
+                    known, self._primary = self._primary, await pool.get_master_address()
+                    if known not in (None, self._primary):
+                        log.info("Sentinel has named a new primary for Redis")
+                        self._reconnect = True
+                        await pool.disconnect()
 
     async def get(self, name: str) -> bytes | None:
         return self.untag(name, await self._call(READ_SECONDS, self.client.get, self.prefix + name))
@@ -105,53 +123,73 @@ class RedisLink:
     async def close(self) -> None:
         if self._flusher:
             await self._flusher
-        await self._call(READ_SECONDS, self._storer.disconnect)
-        await self._call(READ_SECONDS, self.client.aclose)
+        pool = self.client.connection_pool
+        sentinels = pool.sentinel_manager.sentinels if hasattr(pool, "sentinel_manager") else []
+        for close in (self._storer.disconnect, *(c.aclose for c in (self.client, *sentinels))):
+            with suppress(Exception):
+                await asyncio.wait_for(close(), READ_SECONDS)
 
     async def _flush(self) -> None:
         try:
             while self._queue:
                 batch, self._queue = self._queue, []
-                await self._call(WRITE_SECONDS, self._store, batch)
+                if not self.failing:
+                    await self._try(WRITE_SECONDS, self._store, batch)
+                elif monotonic() >= self._resting_until:
+                    # First a write that needs room, which a batch of deletions would not.
+                    probe = _Write(self.prefix + "probe", _as_str(b""), 1)
+                    if await self._try(WRITE_SECONDS, self._store, [probe, *batch]):
+                        self.failing = False
+                        log.info("Redis is back")
         finally:
             self._flusher = None
 
-    async def _store(self, batch: list[_Write]) -> None:
-        for last_try in (False, True):  # Redis may have closed the connection while it was idle
-            try:
-                await self._storer.send_command("EVAL", _STORE, 0, msgspec.msgpack.encode(batch))
-                await self._storer.read_response()
-                return
-            except RedisError:
-                await self._storer.disconnect(nowait=True)
-                if last_try:
-                    raise
+    async def _store(self, batch: list[_Write]) -> bool:
+        try:
+            await self._send(batch)
+        except RedisError as error:  # it may have closed the connection while that was idle
+            self._reconnect = True
+            if "read only" in str(error):  # demoted: its address may lead elsewhere by now
+                await self.client.connection_pool.disconnect()
+            await self._send(batch)
+        return True
+
+    async def _send(self, batch: list[_Write]) -> None:
+        if self._reconnect:
+            self._reconnect = False
+            await self._storer.disconnect(nowait=True)
+        if not self._storer.is_connected:
+            await self._storer.connect()  # sending would connect too, but not ask Sentinel
+        await self._storer.send_command("EVAL", _STORE, 0, msgspec.msgpack.encode(batch))
+        await self._storer.read_response()
 
     async def _call(self, seconds: float, command: Callable[..., Any], *args: object) -> Any:
-        if self._failing:
-            if monotonic() < self._resting_until:
-                return None
-            self._resting_until = monotonic() + REST_SECONDS  # only this call probes Redis
+        return None if self.failing else await self._try(seconds, command, *args)
+
+    async def _try(self, seconds: float, command: Callable[..., Any], *args: object) -> Any:
         try:
             # The client closes a connection whose call is cancelled, so no reply goes astray.
             async with asyncio.timeout(seconds):
                 pending: Awaitable[Any] = command(*args)
-                answer = await pending
+                return await pending
         except Exception as error:  # of any kind: no request may fail because of Redis
             if "WRONGTYPE" in str(error):  # garbage under our key, which the next write replaces
                 return None
-            if not self._failing:
-                log.warning("Redis does not answer (%s): playing without it", type(error).__name__)
-            self._failing, self._resting_until = True, monotonic() + REST_SECONDS
+            if not self.failing:
+                log.warning("Redis %s: playing without it", _trouble(error))
+            self.failing, self._resting_until = True, monotonic() + REST_SECONDS
             return None
-        if self._failing:
-            self._failing = False
-            log.info("Redis is back")
-        return answer
 
     def _tag(self, key: str, value: bytes) -> bytes:
         # Truncating the digest rules out length extension, so this needs no slower HMAC.
         return sha256(b"%b%b %b" % (self._tag_key, key.encode(), value)).digest()[:_TAG_BYTES]
+
+
+def _trouble(error: Exception) -> str:
+    if isinstance(error, ResponseError):
+        # What follows these words quotes the command.
+        return f"refuses ({re.split(', with args| script: ', str(error))[0][:200]})"
+    return f"does not answer ({type(error).__name__})"
 
 
 def _as_str(value: bytes) -> msgspec.Raw:

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from secrets import token_hex
 
 from redis.asyncio.client import PubSub
 
 from manille.infra.redis.link import REST_SECONDS, RedisLink
 
-PING_SECONDS = 2
+BEAT_SECONDS = 0.5
+SILENCE_SECONDS = 3
 
 
 def channel_of(game_id: str) -> str:
@@ -16,10 +18,15 @@ def channel_of(game_id: str) -> str:
 
 
 class Wakeups:
-    """Calls `heard` with a game's id and the message: None where one may have been missed."""
+    """Calls `heard` with a game's id and the message: None where one may have been missed.
+
+    A node also publishes a beat to itself. Only hearing that shows that messages get through: a
+    subscription stays up on a Redis that is full, or is no longer the primary.
+    """
 
     def __init__(self, link: RedisLink, heard: Callable[[str, bytes | None], None]) -> None:
-        self.connected = False
+        self._hearing = False
+        self._beat = f"beat:{token_hex(8)}"
         self._link = link
         self._heard = heard
         self._prefix = link.prefix + channel_of("")
@@ -27,25 +34,40 @@ class Wakeups:
         self._to_update: set[str] = set()
         self._changed = asyncio.Event()
 
+    @property
+    def connected(self) -> bool:
+        return self._hearing and not self._link.failing
+
     def follow(self, game_id: str, wanted: bool) -> None:
         (self._wanted.add if wanted else self._wanted.discard)(game_id)
         self._to_update.add(game_id)
         self._changed.set()
 
     async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._keep_beating())
+            tasks.create_task(self._keep_listening())
+
+    async def _keep_beating(self) -> None:
+        while True:
+            self._link.put(self._beat, b"", SILENCE_SECONDS, self._beat)
+            await asyncio.sleep(BEAT_SECONDS)
+            await self._link.follow_sentinel()
+
+    async def _keep_listening(self) -> None:
         while True:
             pubsub = self._link.client.pubsub()
             self._to_update = set(self._wanted)
             try:
-                async with asyncio.timeout(PING_SECONDS):
-                    await pubsub.subscribe(self._prefix)
+                async with asyncio.timeout(SILENCE_SECONDS):
+                    await pubsub.subscribe(self._link.prefix + self._beat)
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._subscribe(pubsub))
                     tasks.create_task(self._listen(pubsub))
             except Exception:  # the client raises all kinds when two tasks lose one socket
                 pass
             finally:
-                self.connected = False
+                self._hearing = False
                 with suppress(Exception):
                     await asyncio.wait_for(pubsub.aclose(), 0.1)
             await asyncio.sleep(REST_SECONDS)
@@ -60,17 +82,19 @@ class Wakeups:
                 await pubsub.subscribe(*start)
             if stop:
                 await pubsub.unsubscribe(*stop)
-            try:
-                async with asyncio.timeout(PING_SECONDS):
-                    await self._changed.wait()
-            except TimeoutError:
-                await pubsub.ping()
+            await self._changed.wait()
 
     async def _listen(self, pubsub: PubSub) -> None:
-        while True:
-            async with asyncio.timeout(2 * PING_SECONDS):  # not even a pong: Redis is frozen
+        loop = asyncio.get_running_loop()
+        async with asyncio.timeout(SILENCE_SECONDS) as silence:
+            while True:
                 message = await pubsub.get_message(timeout=None)
-            self.connected = True
-            if message and message["type"] in ("message", "subscribe"):
-                game_id = message["channel"].decode().removeprefix(self._prefix)
-                self._heard(game_id, message["data"] if message["type"] == "message" else None)
+                if not message or message["type"] not in ("message", "subscribe"):
+                    continue
+                channel = message["channel"].decode()
+                data = message["data"] if message["type"] == "message" else None
+                if channel.startswith(self._prefix):
+                    self._heard(channel.removeprefix(self._prefix), data)
+                elif data:
+                    self._hearing = True
+                    silence.reschedule(loop.time() + SILENCE_SECONDS)

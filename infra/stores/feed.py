@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from manille.domain.chain import Entry
-from manille.infra.db.database import Database
+from manille.infra.db.database import Database, first
 from manille.infra.stores.events import entry_of
 
 
 class Position(NamedTuple):
     """A place in the feed. Cursors hold these fields, in this order."""
 
-    epoch: int  # rises when transaction ids start anew, after a restore or a move
+    epoch: int  # rises when transaction ids start anew, after a failover, restore or move
     txid: int
     game_key: int
     version: int
@@ -45,3 +45,15 @@ async def read_feed(database: Database, app: str, after: Position, limit: int) -
         )
         for epoch, txid, key, game_id, version, at, hash, body in rows
     ]
+
+
+async def last_up_to(database: Database, app: str, place: Position) -> Position:
+    """`place` itself, unless the database has lost the entry that was there."""
+    rows = await database.fetch(
+        """SELECT epoch, txid, game_key, version FROM feed
+           WHERE app_id = $1 AND (epoch, txid, game_key, version) <= ($2, $3, $4, $5)
+           ORDER BY epoch DESC, txid DESC, game_key DESC, version DESC LIMIT 1""",
+        app,
+        *place,
+    )
+    return first(Position, rows) or START

@@ -9,6 +9,8 @@ import asyncpg
 
 from manille.infra.db.connect import SQLITE
 from manille.infra.db.database import Unusable
+from manille.infra.db.postgres.primary import CONNECT_ERRORS, NoPrimary, Primary
+from manille.infra.db.postgres.url import read_url
 
 # What an engine raises over a damaged file or a schema that someone changed.
 DAMAGE = (sqlite3.DatabaseError, asyncpg.PostgresError)
@@ -33,8 +35,8 @@ async def check_installed(url: str) -> None:
             if not file.execute("PRAGMA table_info(installation)").fetchall():
                 raise Unusable(f"{path} is not a Manille database: {advice}")
         return
-    with suppress(OSError, ValueError, OverflowError, asyncpg.InterfaceError, *DAMAGE):
-        connection = await asyncpg.connect(url, timeout=_CONNECT_SECONDS, statement_cache_size=0)
+    with suppress(NoPrimary, *CONNECT_ERRORS):
+        connection = await Primary(read_url(url), only_reads=True, statement_cache_size=0).connect()
         try:
             if await connection.fetchval("SELECT to_regclass('installation') IS NULL"):
                 raise Unusable(f"This Postgres database holds no Manille installation: {advice}")

@@ -47,6 +47,7 @@ class Identities:
         self._tick: int | None = None
         self._lease_ends = 0.0
         self._renewing: asyncio.Task[None] | None = None
+        database.on_new_epoch.append(self._forget_all)
 
     async def authenticate(
         self,
@@ -101,6 +102,14 @@ class Identities:
         if self._renewing is None or self._renewing.done():
             self._renewing = asyncio.create_task(self._read_changes())
         await asyncio.shield(self._renewing)
+
+    def _forget_all(self) -> None:
+        """The database may have lost players and tokens, which no list of changes tells."""
+        self._callers.clear()
+        self._players.clear()
+        self._tick = None
+        self.generation += 1
+        self.on_change(None)
 
     async def _await_lease(self) -> None:
         """Renew until the lease covers this moment. A slow query can give one that has run out."""

@@ -160,6 +160,7 @@ class Players:
         player = await self.find(caller, player_id, erased=True)
         async with self.database.transaction() as tx:
             await players.erase(tx, player.id, self.clock())
+        await self.database.scrub()
         await outlast_leases()
         await self._give_up_seats(player.id)
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from manille.infra.db.database import Database
-from manille.infra.stores.feed import START, Position, read_feed
+from manille.infra.stores.feed import START, Position, last_up_to, read_feed
 from manille.service.api.paging import BigInt, read_cursor, write_cursor
 from manille.service.history.schemas import Entry
 
@@ -30,11 +30,17 @@ class FeedPage(Struct):
 
     items: list[FeedItem]
     next: str
+    epoch: int
+    rewound: bool
 
 
 async def feed_page(database: Database, app: str, query: FeedQuery) -> bytes:
     after = Position(*read_cursor(query.cursor, tuple[_Int, BigInt, BigInt, _Int], START))
     found = await read_feed(database, app, after, query.limit)
     items = [{"game": each.game_id, "entry": Raw(each.entry.json())} for each in found]
-    cursor = write_cursor(found[-1].position if found else after)
-    return msgspec.json.encode({"items": items, "next": cursor})
+    # After the read, so that a failover between the two queries cannot hide a loss.
+    kept = await last_up_to(database, app, after)
+    cursor = write_cursor(found[-1].position if found else kept)
+    return msgspec.json.encode(
+        {"items": items, "next": cursor, "epoch": database.epoch, "rewound": kept != after}
+    )

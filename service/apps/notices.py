@@ -57,7 +57,8 @@ def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
             NoticeRow(
                 game_key=key,
                 app_id=app,
-                id=f"{after.id}_{last}_{notice.type.removeprefix('game.')}",
+                # After a failover, another move can get this version. It is not a repeat.
+                id=f"{after.id}_{last}_{notice.type.removeprefix('game.')}_{after.hash[:8]}",
                 type=notice.type,
                 payload=msgspec.json.encode(notice).decode(),
                 at=after.at,

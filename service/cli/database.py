@@ -52,7 +52,7 @@ def with_database(
                 f"This installation moved to Postgres at {format_time(at)}: "
                 "set MANILLE_DATABASE_URL to its new database"
             )
-        database = await connect(given, patient=True)
+        database = await connect(given, patient=True, only_reads=only_reads)
         try:
             return await work(database)
         finally:

@@ -56,6 +56,7 @@ class States:
         self._redis = redis
         self._recent = Recent[str, Snapshot](GAMES_IN_PROCESS, seconds=30 if redis else 60)
         self._unshared: list[News] = []
+        database.on_new_epoch.append(self._recent.clear)
 
     async def guess(self, game_id: str) -> Guess:
         """The cheapest snapshot to be had."""

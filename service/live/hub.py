@@ -41,12 +41,13 @@ class ViewFrame(NamedTuple):
 
 
 class Listener:
-    __slots__ = ("_waiter", "caller", "closed", "must_reauthenticate", "watch")
+    __slots__ = ("_waiter", "caller", "closed", "must_reauthenticate", "rewound", "watch")
 
     def __init__(self, watch: "Watch", caller: Caller) -> None:
         self.watch = watch
         self.caller = caller
         self.closed = False
+        self.rewound = False  # closed, as the database has lost entries that they may have
         self.must_reauthenticate = False  # their credentials may have been revoked
         self._waiter: asyncio.Future[bool] | None = None
 
@@ -72,7 +73,7 @@ class Listener:
 class Watch:
     """One game, shared by all its listeners. It holds no queue for any of them."""
 
-    __slots__ = ("frames", "key", "listeners", "reading", "recent", "stale", "stream")
+    __slots__ = ("doubted", "frames", "key", "listeners", "reading", "recent", "stale", "stream")
 
     def __init__(self, stream: Stream) -> None:
         self.key = key_of(stream.id)
@@ -81,6 +82,7 @@ class Watch:
         self.listeners: set[Listener] = set()
         self.frames: dict[Seat | None, ViewFrame] = {}
         self.reading = self.stale = False
+        self.doubted = False  # a new epoch has begun, and the database may have lost `stream`
 
     def advance(self, stream: Stream, entries: Sequence[Entry]) -> None:
         known = self.stream.version
@@ -119,11 +121,15 @@ class Hub:
         self._room = max_listeners
         self._watches: dict[str, Watch] = {}
         self._held = Counter[str]()
+        database.on_new_epoch.append(self._doubt_all)
 
     @contextmanager
     def listen(self, stream: Stream, caller: Caller, address: str) -> Iterator[Listener]:
         holder = self._make_room(caller, address)
         watch = self._watches.get(stream.id)
+        if watch and watch.doubted and watch.stream.hash != stream.hash:
+            self._disown(watch)
+            watch = None
         if watch is None:
             watch = self._watches[stream.id] = Watch(stream)
             if self.wakeups:
@@ -147,7 +153,10 @@ class Hub:
 
     def on_commit(self, stream: Stream, entries: Sequence[Entry]) -> None:
         if watch := self._watches.get(stream.id):
-            watch.advance(stream, entries)
+            if watch.doubted:
+                self._refresh(watch)
+            else:
+                watch.advance(stream, entries)
 
     def reauthenticate(self, subjects: set[str] | None) -> None:
         """Make the listeners of these players and apps show their credentials again."""
@@ -174,7 +183,7 @@ class Hub:
         if watches:
             versions = {k: v for k, v in await read_versions(self._database, list(watches))}
             for key, watch in watches.items():
-                if versions.get(key) != watch.stream.version:
+                if watch.doubted or versions.get(key) != watch.stream.version:
                     self._refresh(watch)
 
     def _heard(self, game_id: str, message: bytes | None) -> None:
@@ -183,6 +192,11 @@ class Hub:
                 watch.advance(*news)
             else:
                 self._refresh(watch)
+
+    def _doubt_all(self) -> None:
+        for watch in self._watches.values():
+            watch.doubted = True
+            self._refresh(watch)
 
     def _refresh(self, watch: Watch) -> None:
         watch.stale = True
@@ -198,6 +212,7 @@ class Hub:
                 if entries is None:
                     self._disown(watch)
                     return
+                watch.doubted = watch.doubted and watch.stale
                 watch.advance(stream, entries)
         except (Refusal, NewerVersion):
             self._disown(watch)
@@ -208,6 +223,7 @@ class Hub:
         """The listeners must start again: after a restore, or on a node of a newer release."""
         self._drop(watch)
         for listener in watch.listeners:
+            listener.rewound = True
             listener.close()
 
     def _drop(self, watch: Watch) -> None:

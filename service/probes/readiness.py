@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.infra.db.database import Database
-from manille.infra.stores import installation
 from manille.service.live.hub import Hub
 
 
@@ -17,4 +16,4 @@ class Readiness:
     async def check(self) -> None:
         if self.hub.closing:
             raise Refusal("unavailable", say("server.stopping", "This server is shutting down"))
-        await installation.ping(self.database)
+        await self.database.check_writable()

@@ -34,7 +34,7 @@ class ProbesController(ApiController):
 
     @get("/readyz", errors="unavailable")
     async def check_readiness(self, readiness: Service[Readiness]) -> Health:
-        """Check that this node can reach its database.
+        """Check that this node can write to its database.
 
         Redis does not count, since play goes on without it.
         """

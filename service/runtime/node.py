@@ -6,12 +6,11 @@ from contextlib import asynccontextmanager
 from random import Random, SystemRandom
 
 from manille.infra.db.connect import open_database
-from manille.infra.db.database import Database
+from manille.infra.db.database import WATCH_SECONDS, Database
 from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.redis.link import RedisLink
-from manille.infra.signing import Signer, load_signer
+from manille.infra.signing import Signer
 from manille.infra.stores import idempotency
-from manille.infra.stores.events import add_signing_key
 from manille.service.accounts.authentication import Authenticator
 from manille.service.accounts.host_users import HostSignIn, HostUsers
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
@@ -41,6 +40,7 @@ from manille.service.runtime.background import Background, every
 from manille.service.runtime.clock import Clock, now_ms
 from manille.service.runtime.randomness import fork
 from manille.service.runtime.settings import Settings
+from manille.service.runtime.signing_key import start_signing
 from manille.service.runtime.solver_pool import SolverPool
 
 _PURGED_AT_ONCE = 2000
@@ -109,9 +109,13 @@ class Node:
         self.webhooks = Webhooks(database, limits, guard, self.sender, clock, random)
         writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
         identities.on_change = self.hub.reauthenticate
+        if redis:
+            redis.begin_epoch(database.epoch)
+            database.on_new_epoch.append(lambda: redis.begin_epoch(database.epoch))
 
     def start(self) -> None:
         start = self.background.start
+        start(every(WATCH_SECONDS, self.database.watch))
         start(every(LEASE_SECONDS / 2, self.identities.renew))
         start(every(scheduler.POLL_SECONDS, self.scheduler.attend_due))
         start(every(matchmaker.POLL_SECONDS, self.matchmaker.match))
@@ -138,13 +142,14 @@ class Node:
             await asyncio.sleep(0.01)
 
 
-async def connect(settings: Settings, *, patient: bool = False) -> Database:
+async def connect(settings: Settings, *, patient: bool = False, only_reads: bool = False) -> Database:
     """The configured database, migrated. Commands are `patient`: their calls have no time limit."""
     return await open_database(
         settings.database_url,
         pool_size=settings.database_pool,
         prepare=settings.database_prepare,
         timeout=None if patient else settings.database_timeout,
+        only_reads=only_reads,
     )
 
 
@@ -152,15 +157,15 @@ async def connect(settings: Settings, *, patient: bool = False) -> Database:
 async def running_node(
     settings: Settings,
     *,
-    clock: Clock = now_ms,
+    clock: Clock | None = None,
     random: Random | None = None,
     sign_in: HostSignIn | None = None,
 ) -> AsyncIterator[Node]:
     """A seeded `random` makes ids, tokens and shuffles predictable, so it is only for tests."""
     database = await connect(settings)
     try:
-        signer = load_signer(settings.signing_key)
-        await add_signing_key(database, signer.public_key, clock())
+        clock = clock or database.now
+        signer = await start_signing(database, settings.signing_key, clock())
         node = Node(settings, database, signer, clock=clock, random=random, sign_in=sign_in)
         node.start()
         try:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from manille.infra.db.connect import POSTGRES, SQLITE
-from manille.infra.redis.link import make_client
+from manille.infra.redis.client import make_client
 
 Count = Annotated[int, Meta(ge=1, le=10**9)]
 Seconds = Annotated[float, Meta(gt=0, le=10**9)]
@@ -102,7 +102,9 @@ def _check(name: str, value: Any) -> None:
         try:
             make_client(value)
         except (ValueError, TypeError):
-            raise ValueError("expected a URL like redis://host:6379/0") from None
+            raise ValueError(
+                "expected a URL like redis://host:6379/0, or redis+sentinel://host,host/name"
+            ) from None
     if name in ("trusted_proxies", "webhook_allowed_networks"):
         for network in value:
             ipaddress.ip_network(network)

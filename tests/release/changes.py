@@ -13,6 +13,7 @@ import json
 # holds needs no entry. A new field of a request must be optional.
 ADDED_FIELDS: dict[str, set[str]] = {
     "ViewFrame": {"id"},
+    "FeedPage": {"epoch", "rewound"},
     "Rules": {"en_face", "double_tap_no_trump", "turned_card"},
     "HouseRules": {"en_face", "double_tap_no_trump", "turned_card"},
     "Calls": {"named_by", "turned_card"},
@@ -25,7 +26,7 @@ ADDED_HEADERS: set[str] = set()
 ADDED_TO_VARY: set[str] = {"accept-encoding"}
 
 # The `event` of frames in a stream.
-ADDED_FRAMES: set[str] = set()
+ADDED_FRAMES: set[str] = {"rewound"}
 
 # Names in /metrics.
 ADDED_METRICS: set[str] = set()

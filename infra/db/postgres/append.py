@@ -83,6 +83,7 @@ def _statement(effects: tuple[Effect, ...]) -> str:
         sql = effect.sql.format(
             rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",
             moved="n.game_key = ANY(ARRAY(SELECT key FROM moved))",
+            epoch="(SELECT current_epoch())",
             txid="pg_current_xact_id()::text::bigint",
         )
         parts.append(f"effect_{place} AS ({sql})")

@@ -2,56 +2,40 @@
 
 import asyncio
 import logging
-import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from time import monotonic, monotonic_ns
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 import asyncpg
 
 from manille.infra.db.appends import Append
-from manille.infra.db.database import Row, Transaction, Unusable
+from manille.infra.db.database import Row, Transaction, Unavailable
 from manille.infra.db.postgres.append import append_statement
+from manille.infra.db.postgres.clock import READ_CLOCK, ServerClock
 from manille.infra.db.postgres.health import Health
+from manille.infra.db.postgres.outages import NO_STANDBY, SILENT, SLOW, cause_of, detail_of
 from manille.infra.db.postgres.pool import Pool
-from manille.infra.db.schema import migrate
+from manille.infra.db.postgres.primary import Primary
+from manille.infra.db.writability import READ_ONLY, Writability
 
 log = logging.getLogger("manille")
 
-_MIGRATION_LOCK = 0x6D616E696C6C65
-_CONNECT_SECONDS = 5
-
-_OUTAGES = (
-    OSError,
-    asyncpg.InterfaceError,
-    asyncpg.InternalClientError,
-    asyncpg.PostgresConnectionError,
-    asyncpg.OperatorInterventionError,
-    asyncpg.InsufficientResourcesError,
-    asyncpg.PostgresSystemError,
-    asyncpg.TransactionRollbackError,
-    asyncpg.ReadOnlySQLTransactionError,
-    asyncpg.IdleInTransactionSessionTimeoutError,
-    asyncpg.LockNotAvailableError,
-)
+_SKEW_WORTH_A_WARNING = 5  # seconds
+_STANDBY_CHECK_SECONDS = 0.2
 
 # Every query here has an index and one good plan. Without these, a plan made while a table was
 # tiny is kept as it grows, and a lone append is planned afresh each time.
 _PLANNER = "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan"
 
-# Transaction ids start anew after a dump and restore, so the feed then starts a new epoch.
-# A restore shows in that the row's own transaction id, xmin, is no longer the one stored in it.
-# The epoch comes from the clock, or two restores of one dump would get the same.
-_CHECK_EPOCH = """
-UPDATE installation
-SET feed_epoch = greatest(feed_epoch + 1, extract(epoch FROM now() - '2026-01-01Z')::integer),
-    feed_xid = pg_current_xact_id()::text::bigint
-WHERE feed_xid % 4294967296 <> xmin::text::bigint"""
+# A role sees the waits of its own backends, so this needs no privilege.
+_WAITING_FOR_STANDBY = """
+SELECT count(*) FROM pg_stat_activity
+WHERE wait_event = 'SyncRep' AND datname = current_database() AND usename = session_user
+  AND query_start <= now() - $1::float8 * interval '1 second'"""
 
 
-class _Transaction:
+class PostgresTransaction:
     def __init__(self, connection: Any) -> None:
         self._connection = connection
 
@@ -80,104 +64,169 @@ class Postgres:
     feed_horizon = """(feed.epoch, feed.txid) < ((SELECT feed_epoch FROM installation),
         (SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint))"""
 
-    def __init__(self, pool: Pool, secret: bytes, timeout: float | None, health: Health) -> None:
+    def __init__(
+        self,
+        primary: Primary,
+        secret: bytes,
+        size: int,
+        timeout: float | None,
+        prepare: bool,
+        only_reads: bool,
+    ) -> None:
         self.secret = secret
-        self._pool = pool
+        self.epoch = -1
+        self.on_new_epoch: list[Callable[[], object]] = []
+        self._primary = primary
         self._timeout = timeout
-        self._health = health
+        # Behind a pooler, a session's settings would go to whichever client came next.
+        self._settings = _session_settings(timeout) if prepare else ""
+        self._read_epoch = (
+            "(SELECT feed_epoch FROM installation)" if only_reads else "current_epoch()"
+        )
+        self._pool = Pool(size, self._connect)
+        self._health = Health()
+        self._clock = ServerClock()
+        self._skewed = False
+        # A command has no time limit, and says in its own words why it stops.
+        self._writability = Writability("Postgres", self, logged=timeout is not None)
+        self._no_standby_until = 0.0
+
+    def now(self) -> int:
+        return self._clock()
 
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
-        async with self._connection() as connection:
-            return await _Transaction(connection).fetch(sql, *args)
+        async with self._connection(writes=False) as connection:
+            return await PostgresTransaction(connection).fetch(sql, *args)
 
-    write = fetch
+    async def write(self, sql: str, *args: object) -> Sequence[Row]:
+        async with self._connection(writes=True) as connection:
+            return await PostgresTransaction(connection).write(sql, *args)
 
     async def append(self, batch: Sequence[Append]) -> set[int]:
-        async with self._connection() as connection:
-            return await _Transaction(connection).append(batch)
+        async with self._connection(writes=True) as connection:
+            return await PostgresTransaction(connection).append(batch)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
         # A node that freezes in a transaction must not keep its locks.
         limit = "; SET LOCAL idle_in_transaction_session_timeout = '10s'" if self._timeout else ""
-        async with self._connection() as connection:
+        async with self._connection(writes=True) as connection:
             await connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED" + limit)
             try:
-                yield _Transaction(connection)
-            except _OUTAGES:
-                raise
-            except Exception:
-                await connection.execute("ROLLBACK")
+                yield PostgresTransaction(connection)
+            except Exception as error:
+                if not cause_of(error, connection):
+                    await connection.execute("ROLLBACK")
                 raise
             await connection.execute("COMMIT")
 
+    async def check_writable(self) -> None:
+        await self._writability.check()
+
+    async def scrub(self) -> None:
+        """Postgres overwrites a deleted row in its own time, after a vacuum."""
+
+    async def watch(self) -> None:
+        # A pooler keeps our connections open through a failover, so connecting does not show all.
+        async with self._connection(writes=False) as connection:
+            await self.look_at(connection)
+        if self._writability.causes:
+            await self.check_writable()
+
     async def close(self) -> None:
+        await self._writability.close()
         self._pool.close()
 
+    async def look_at(self, connection: Any) -> None:
+        """Learn the server's epoch and its time."""
+        asked = monotonic_ns()
+        epoch, time = await connection.fetchrow(f"SELECT {self._read_epoch}, {READ_CLOCK}")
+        self._clock.correct(time, asked)
+        ahead = self._clock.seconds_ahead()
+        was_skewed, self._skewed = self._skewed, abs(ahead) > _SKEW_WORTH_A_WARNING
+        if self._skewed and not was_skewed and self._timeout:
+            log.warning("This machine's clock is %+.0f s off: going by that of Postgres", ahead)
+        known, self.epoch = self.epoch, epoch
+        if known not in (-1, epoch):
+            log.warning(
+                "Postgres has failed over, restarted or been restored, and may have lost its last "
+                "commits: epoch %d begins, and the caches are dropped",
+                epoch,
+            )
+            self._pool.terminate_all(but=connection)  # the old primary may still be answering
+            for forget in self.on_new_epoch:
+                try:
+                    forget()
+                except Exception:
+                    log.exception("A cache could not be dropped")
+
+    async def _connect(self) -> Any:
+        connection = await self._primary.connect()
+        try:
+            if self._settings:
+                await connection.execute(self._settings)
+            else:
+                await _learn_array_types(connection)
+            await self.look_at(connection)
+        except BaseException as error:
+            connection.terminate()
+            if isinstance(error, asyncpg.LockNotAvailableError):
+                self._writability.failed(NO_STANDBY, "a new epoch is not confirmed")
+                raise Unavailable("no synchronous standby") from error
+            raise
+        return connection
+
     @asynccontextmanager
-    async def _connection(self) -> AsyncIterator[Any]:
+    async def _connection(self, *, writes: bool) -> AsyncIterator[Any]:
+        if writes and self._pool.abandoned:
+            await self._reclaim_abandoned()
         connection, health, reusable = None, self._health, True
         probing = health.silent and await health.begin_probe()
         answers = health.answers
         try:
             async with asyncio.timeout(self._timeout):
-                try:
-                    connection = await self._pool.acquire()
-                except asyncpg.PostgresError as error:
-                    raise health.failed(error, answers) from error
+                connection = await self._pool.acquire(writes=writes)
                 yield connection
             health.answered()
         except asyncio.CancelledError:
             reusable = False
             raise
-        except _OUTAGES as error:
+        except Exception as error:
+            if not (cause := cause_of(error, connection)):
+                raise
             reusable = False
-            raise health.failed(error, answers) from error
+            if isinstance(error, TimeoutError):
+                cause = self._timed_out(answered_meanwhile=health.answers != answers)
+            elif cause == READ_ONLY and connection:
+                self._pool.terminate_all()  # they lead to a server that has been demoted
+            self._writability.failed(cause, detail_of(error))
+            raise Unavailable(detail_of(error)) from error
         finally:
             if probing:
                 health.end_probe()
             if connection is not None:
-                self._pool.release(connection, reusable=reusable)
+                self._pool.release(connection, writes=writes, reusable=reusable)
 
+    def _timed_out(self, *, answered_meanwhile: bool) -> str:
+        if answered_meanwhile:
+            return SLOW
+        if not self._health.silent:
+            self._health.silent = True
+            # After a failover every connection is dead, and each would take a timeout to show it.
+            self._pool.terminate_all()
+        return SILENT
 
-async def open_postgres(url: str, size: int, prepare: bool, timeout: float | None) -> Postgres:
-    options: dict[str, Any] = {
-        "timeout": _CONNECT_SECONDS,
-        "statement_cache_size": 256 if prepare else 0,
-        "max_cached_statement_lifetime": 0,
-        "server_settings": {"application_name": "manille"},
-    }
-    try:
-        secret = await _prepare_database(await asyncpg.connect(url, **options))
-    except (*_OUTAGES, asyncpg.PostgresError, ValueError, OverflowError) as error:
-        raise Unusable(_explain(url, error)) from None
-    health = Health(logged=timeout is not None)  # a command says in its own words why it stops
-    # Behind a pooler, a session's settings would go to whichever client came next.
-    settings = _session_settings(timeout) if prepare else ""
-    pool = Pool(size, partial(_connect, url, options, settings, health))
-    return Postgres(pool, secret, timeout, health)
-
-
-async def _prepare_database(connection: Any) -> bytes:
-    try:
-        [(version, encoding, read_only, fsync, synchronous)] = await connection.fetch(
-            """SELECT current_setting('server_version_num')::int,
-                      current_setting('server_encoding'), current_setting('transaction_read_only'),
-                      current_setting('fsync'), current_setting('synchronous_commit')"""
-        )
-        if version < 130000:
-            raise Unusable("Manille needs Postgres 13 or later")
-        if encoding not in ("UTF8", "SQL_ASCII"):
-            raise Unusable(f"The Postgres database is encoded in {encoding}: Manille needs UTF8")
-        if read_only == "on":
-            raise Unusable("The Postgres database is read-only: give Manille the primary")
-        if "off" in (fsync, synchronous):
-            log.warning("Postgres has fsync or synchronous_commit off: a crash can lose moves")
-        async with connection.transaction(isolation="read_committed"):
-            await connection.execute(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-            return await migrate(_Transaction(connection), "postgres", connection.execute)
-    finally:
-        await connection.close()
+    async def _reclaim_abandoned(self) -> None:
+        """Raise Unavailable while writes that we gave up on may be waiting for a standby."""
+        if monotonic() > self._no_standby_until:
+            last = self._pool.abandoned[-1]
+            [(waiting,)] = await self.fetch(_WAITING_FOR_STANDBY, monotonic() - last)
+            if not waiting:
+                self._pool.reclaim(up_to=last)
+                return
+            self._no_standby_until = monotonic() + _STANDBY_CHECK_SECONDS
+            self._writability.failed(NO_STANDBY, "commits are not confirmed")
+        raise Unavailable("no synchronous standby")
 
 
 def _session_settings(timeout: float | None) -> str:
@@ -190,19 +239,6 @@ def _session_settings(timeout: float | None) -> str:
     )
 
 
-async def _connect(url: str, options: dict[str, Any], settings: str, health: Health) -> Any:
-    connection = await asyncpg.connect(url, **options)
-    try:
-        await connection.execute(f"{_CHECK_EPOCH}; {settings}")
-        if not settings:
-            await _learn_array_types(connection)
-    except BaseException:
-        connection.terminate()
-        raise
-    health.connections.add(connection)
-    return connection
-
-
 async def _learn_array_types(connection: Any) -> None:
     """asyncpg turns JIT off to look them up. Through a pooler, that holds only in a transaction.
 
@@ -212,19 +248,3 @@ async def _learn_array_types(connection: Any) -> None:
     kinds = ("bigint", "integer", "boolean", "head_move", "new_event")
     await connection.fetch("SELECT " + ", ".join(f"'{{}}'::{kind}[]" for kind in kinds))
     await connection.execute("ROLLBACK")
-
-
-def _explain(url: str, error: Exception) -> str:
-    """One line. A malformed URL can put part of a password anywhere, so it is never quoted."""
-    try:
-        parts = urlsplit(url)
-        place = f"{parts.hostname or 'the local socket'}:{parts.port or 5432}{parts.path}"
-    except ValueError:
-        parts = None
-    if not parts or isinstance(error, ValueError) or url.count("@") != parts.netloc.count("@"):
-        return "The Postgres database URL is malformed: percent-encode any @ : / ? # in a password"
-    reason = (str(error) or "no answer in time").splitlines()[0]
-    for password in (parts.password, dict(parse_qsl(parts.query)).get("password")):
-        if password:
-            reason = re.sub(rf"(?<!\w){re.escape(unquote(password))}(?!\w)", "***", reason)
-    return f"Cannot use the Postgres database at {place}: {reason}"

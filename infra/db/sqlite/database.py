@@ -18,10 +18,22 @@ import msgspec
 from msgspec.structs import asdict
 
 from manille.infra.db.appends import FEED, Append, Effect, minute_of, rows_of
-from manille.infra.db.database import Row, Transaction, Unavailable, Unusable
+from manille.infra.db.database import Row, T, Transaction, Unavailable, Unusable
 from manille.infra.db.schema import migrate
+from manille.infra.db.sqlite.wal import Wal
+from manille.infra.db.writability import FULL, READ_ONLY, Writability
 
-_OUTAGES = re.compile("SQLITE_(BUSY|LOCKED|IOERR|FULL|CANTOPEN|READONLY|PROTOCOL|NOMEM)")
+_LOCKED = "is locked by another program"
+_OUTAGES = {
+    sqlite3.SQLITE_BUSY: _LOCKED,
+    sqlite3.SQLITE_LOCKED: _LOCKED,
+    sqlite3.SQLITE_PROTOCOL: _LOCKED,
+    sqlite3.SQLITE_FULL: FULL,
+    sqlite3.SQLITE_IOERR: FULL,  # which is how a quota or a limit on file sizes shows
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: "cannot open its files",
+    sqlite3.SQLITE_NOMEM: "is out of memory",
+}
 _LONGEST_WAIT = 60
 
 # The parameters are named after the fields of an Append.
@@ -53,18 +65,8 @@ def _translate(sql: str) -> str:
 def _effect_sql(effect: Effect) -> str:
     row = ", ".join(f"?{place} AS {name}" for place, name in enumerate(effect.columns, 1))
     txid = "(SELECT feed_xid FROM installation)"
-    return effect.sql.format(rows=f"(SELECT {row}) AS n", moved="true", txid=txid)
-
-
-@contextmanager
-def _outages() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        # An error from Python itself, such as for text that is not UTF-8, has no name.
-        if _OUTAGES.match(getattr(error, "sqlite_errorname", "")):
-            raise Unavailable(str(error)) from error
-        raise
+    epoch = "(SELECT feed_epoch FROM installation)"
+    return effect.sql.format(rows=f"(SELECT {row}) AS n", moved="true", epoch=epoch, txid=txid)
 
 
 def _run(connection: sqlite3.Connection, sql: str, args: Sequence[object]) -> Sequence[Row]:
@@ -117,6 +119,8 @@ class Sqlite:
 
     def __init__(self, path: str, timeout: float | None) -> None:
         self.secret = b""
+        self.epoch = 0
+        self.on_new_epoch: list[Callable[[], object]] = []  # no node runs during a restore
         self._timeout = timeout or _LONGEST_WAIT
         self._writer = sqlite3.connect(
             path, timeout=0, isolation_level=None, check_same_thread=False
@@ -124,20 +128,29 @@ class Sqlite:
         self._reader = sqlite3.connect(path, timeout=1, isolation_level=None)
         self._write_lock = asyncio.Lock()
         self._committer = ThreadPoolExecutor(1, "sqlite-commit")
+        self._wal = Wal(path, self._writer)
+        # A command has no time limit, and says in its own words why it stops.
+        self._writability = Writability("SQLite", self, logged=timeout is not None)
+        self._to_scrub = False
 
     async def prepare(self) -> None:
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        for pragma in ("journal_mode = WAL", "foreign_keys = ON"):
             await self._when_free(f"PRAGMA {pragma}", _LONGEST_WAIT)
         # Erased names and revoked tokens must not linger in free pages.
-        self._writer.execute("PRAGMA secure_delete = FAST")
+        self._writer.execute("PRAGMA secure_delete = ON")
+        self._wal.prepare()
         self._writer.execute("PRAGMA cache_size = -32000")
         timeout, self._timeout = self._timeout, _LONGEST_WAIT
         async with self.transaction() as tx:
             self.secret = await migrate(tx, "sqlite", _Transaction(self._writer).run_script)
+            [(self.epoch,)] = await tx.fetch("SELECT feed_epoch FROM installation")
         self._timeout = timeout
 
+    def now(self) -> int:
+        return time.time_ns() // 1_000_000  # all workers are on one machine
+
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
-        with _outages():
+        with self._outages():
             return _run(self._reader, sql, args)
 
     async def write(self, sql: str, *args: object) -> Sequence[Row]:
@@ -152,19 +165,46 @@ class Sqlite:
     async def transaction(self) -> AsyncIterator[Transaction]:
         deadline = time.monotonic() + self._timeout
         async with self._write_lock:
-            with _outages():
+            with self._outages():
                 await self._when_free("BEGIN IMMEDIATE", deadline - time.monotonic())
                 try:
                     yield _Transaction(self._writer)
-                    await self._off_the_loop(self._writer.commit)
+                    await self._off_the_loop(self._wal.commit)
                 finally:
                     self._writer.rollback()
 
+    async def check_writable(self) -> None:
+        await self._writability.check()
+
+    async def scrub(self) -> None:
+        async with self._write_lock:
+            self._to_scrub = not await self._off_the_loop(self._wal.empty)
+
+    async def watch(self) -> None:
+        if self._to_scrub:
+            await self.scrub()
+        if self._writability.causes:
+            await self.check_writable()
+
     async def close(self) -> None:
+        await self._writability.close()
         async with self._write_lock:
             self._committer.shutdown()
+            self._wal.close()
             self._reader.close()
             self._writer.close()
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            # An error from Python itself, such as for text that is not UTF-8, has no code.
+            code = getattr(error, "sqlite_errorcode", 0)
+            if cause := _OUTAGES.get(code & 0xFF):  # the low byte is the primary code
+                self._writability.failed(cause, error.sqlite_errorname)
+                raise Unavailable(str(error)) from error
+            raise
 
     async def _when_free(self, sql: str, timeout: float) -> None:
         """Run a statement that another process's lock may hold up, without holding up the loop."""
@@ -178,10 +218,10 @@ class Sqlite:
                     raise
             await asyncio.sleep(0.001)
 
-    async def _off_the_loop(self, commit: Callable[[], None]) -> None:
-        done = self._committer.submit(commit)
+    async def _off_the_loop(self, work: Callable[[], T]) -> T:
+        done = self._committer.submit(work)
         try:
-            await asyncio.wrap_future(done)
+            return await asyncio.wrap_future(done)
         finally:
             if not done.done():  # cancelled: wait, since the thread still uses the connection
                 done.exception()

@@ -1,0 +1,92 @@
+"""Finding the host that takes writes.
+
+asyncpg tries a URL's hosts in turn under one time limit, so a silent one hides all that follow.
+"""
+
+import asyncio
+from typing import Any
+
+import asyncpg
+
+from manille.infra.db.postgres.url import Host, PostgresUrl
+
+_HEAD_START_SECONDS = 0.25  # that a host gets before the next is tried beside it
+CONNECT_ERRORS = (
+    OSError,
+    ValueError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
+
+
+class NoPrimary(Exception):
+    """The message is one line, with no password."""
+
+    def __init__(self, reason: str, *, read_only: bool) -> None:
+        super().__init__(reason)
+        self.read_only = read_only  # a host answered, but would only read
+
+
+class _ReadOnly(Exception):
+    pass
+
+
+class Primary:
+    """With `only_reads`, any host will do. `options` are for asyncpg.connect."""
+
+    def __init__(self, url: PostgresUrl, *, only_reads: bool = False, **options: Any) -> None:
+        self._url = url
+        self._hosts = list(url.hosts)  # the last one that served comes first
+        self._only_reads = only_reads
+        self._options = url.options | options
+
+    async def connect(self) -> Any:
+        untried, failures = list(self._hosts), dict[Host, BaseException]()
+        attempts: dict[asyncio.Task[Any], Host] = {}
+        try:
+            while untried or attempts:
+                if untried:
+                    host = untried.pop(0)
+                    attempts[asyncio.create_task(self._connect_to(host))] = host
+                ended, _ = await asyncio.wait(
+                    attempts,
+                    timeout=_HEAD_START_SECONDS if untried else None,
+                    return_when=asyncio.FIRST_COMPLETED,
+                )
+                for attempt in ended:
+                    host = attempts.pop(attempt)
+                    try:
+                        connection = attempt.result()
+                    except (_ReadOnly, *CONNECT_ERRORS) as error:
+                        failures[host] = error
+                    else:
+                        self._hosts.sort(key=host.__ne__)
+                        return connection
+        finally:
+            for attempt in attempts:
+                attempt.cancel()
+                attempt.add_done_callback(_discard)
+        reasons = [
+            (f"{host}: " if len(failures) > 1 else "") + self._url.reason(error)
+            for host, error in failures.items()
+        ]
+        read_only = any(isinstance(error, _ReadOnly) for error in failures.values())
+        raise NoPrimary("; ".join(reasons), read_only=read_only)
+
+    async def _connect_to(self, host: Host) -> Any:
+        connection = await asyncpg.connect(host=host.name, port=host.port, **self._options)
+        try:
+            async with asyncio.timeout(self._options["timeout"]):
+                read_only = await connection.fetchval("SHOW transaction_read_only")
+            if read_only == "on" and not self._only_reads:
+                raise _ReadOnly("it is read-only: give Manille the primary")
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
+
+
+def _discard(attempt: asyncio.Task[Any]) -> None:
+    if not attempt.cancelled() and not attempt.exception():
+        attempt.result().terminate()
