@@ -15,7 +15,7 @@ _SENTINEL_PORT = 26379
 _SENTINEL_SECONDS = 0.4  # then the next one is asked
 
 
-class _SentinelPool(SentinelConnectionPool, BlockingConnectionPool):
+class _SentinelPool(SentinelConnectionPool, BlockingConnectionPool):  # type: ignore[misc]
     """Waits for a free connection, where Sentinel's own pool would fail."""
 
 
@@ -50,5 +50,5 @@ def _sentinel_pool(
     addresses = [(place.hostname or "", place.port or _SENTINEL_PORT) for place in places]
     if not all(host for host, _ in addresses):
         raise ValueError("A Sentinel has no host")
-    sentinels = Sentinel(addresses, sentinel_kwargs=for_sentinels)  # type: ignore[no-untyped-call]
+    sentinels = Sentinel(addresses, sentinel_kwargs=for_sentinels)
     return _SentinelPool(name, sentinels, **options)  # type: ignore[no-untyped-call]

@@ -85,8 +85,9 @@ class RedisLink:
         if isinstance(pool, SentinelConnectionPool):
             with suppress(Exception):  # with no Sentinel to ask, stay where we are
                 async with asyncio.timeout(_SENTINEL_SECONDS):
-                    known, self._primary = self._primary, await pool.get_master_address()
-                    if known not in (None, self._primary):
+                    named = await pool.get_master_address()  # type: ignore[no-untyped-call]
+                    known, self._primary = self._primary, named
+                    if known not in (None, named):
                         log.info("Sentinel has named a new primary for Redis")
                         self._reconnect = True
                         await pool.disconnect()

@@ -26,6 +26,12 @@ _HEARTBEAT = b": heartbeat\n\n"
 Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
 
 
+class Rewound(msgspec.Struct):
+    """The database has lost the last entries of a game."""
+
+    game: str
+
+
 class Position(NamedTuple):
     """Where a stream resumes."""
 
@@ -73,15 +79,22 @@ class Follower:
     viewer: Viewer
     heartbeat_seconds: float
 
-    async def frames(self, listener: Listener, sent: int, recheck: Recheck) -> AsyncIterator[bytes]:
-        """Every entry after `sent`, once and in order, with the view after each batch."""
+    async def frames(
+        self, listener: Listener, sent: int, recheck: Recheck, *, lost_ahead: bool = False
+    ) -> AsyncIterator[bytes]:
+        """Every entry after `sent`, once and in order, with the view after each batch.
+
+        `lost_ahead` says that the client has been sent an entry which the game does not have.
+        """
+        if lost_ahead:
+            yield _rewound_frame(listener)
         # The answer has begun, so all that is left to do is end it. The client will reconnect.
         with suppress(Refusal, Unavailable):
             watch, viewed = listener.watch, 0
             while not listener.closed:
                 stream = watch.stream
-                if stream.version == viewed and not listener.must_reauthenticate:
-                    if stream.game.ended:
+                if watch.doubted or (stream.version == viewed and not listener.must_reauthenticate):
+                    if stream.game.ended and not watch.doubted:
                         return
                     if not await listener.wait(self._until_heartbeat()):
                         yield _HEARTBEAT
@@ -100,6 +113,8 @@ class Follower:
                     chunk, viewed = chunk + await self._view_frame(listener, stream), stream.version
                 if chunk:
                     yield chunk
+        if listener.rewound:
+            yield _rewound_frame(listener)
 
     def _until_heartbeat(self) -> float:
         """A little early, on a beat that all streams share: sent together, they cost less."""
@@ -115,6 +130,11 @@ class Follower:
             text = b"%bevent: view\ndata: %b\n\n" % (id, view)
             frame = frames[seat] = ViewFrame(stream.version, generation, text)
         return frame.text
+
+
+def _rewound_frame(listener: Listener) -> bytes:
+    data = msgspec.json.encode(Rewound(listener.watch.stream.id))
+    return b"id: 0\nevent: rewound\ndata: %b\n\n" % data
 
 
 def _entry_frame(entry: Entry) -> bytes:

@@ -127,13 +127,12 @@ class Hub:
     def listen(self, stream: Stream, caller: Caller, address: str) -> Iterator[Listener]:
         holder = self._make_room(caller, address)
         watch = self._watches.get(stream.id)
-        if watch and watch.doubted and watch.stream.hash != stream.hash:
-            self._disown(watch)
-            watch = None
         if watch is None:
             watch = self._watches[stream.id] = Watch(stream)
             if self.wakeups:
                 self.wakeups.follow(stream.id, True)
+        elif watch.doubted:
+            self._refresh(watch)
         elif stream.version > watch.stream.version:
             watch.recent.clear()
             watch.stream, watch.frames = stream, {}
@@ -207,23 +206,28 @@ class Hub:
     async def _read(self, watch: Watch) -> None:
         try:
             while watch.stale:
-                watch.stale = False
+                watch.stale, epoch = False, self._database.epoch
                 stream, entries = await self._states.confirm(watch.stream)
                 if entries is None:
-                    self._disown(watch)
+                    self._disown(watch, rewound=True)
                     return
-                watch.doubted = watch.doubted and watch.stale
                 watch.advance(stream, entries)
-        except (Refusal, NewerVersion):
-            self._disown(watch)
+                if watch.doubted and epoch == self._database.epoch:
+                    watch.doubted = False
+                    for listener in watch.listeners:
+                        listener.wake()
+        except Refusal:
+            self._disown(watch, rewound=True)
+        except NewerVersion:
+            self._disown(watch, rewound=False)
         finally:
             watch.reading = False
 
-    def _disown(self, watch: Watch) -> None:
+    def _disown(self, watch: Watch, *, rewound: bool) -> None:
         """The listeners must start again: after a restore, or on a node of a newer release."""
         self._drop(watch)
         for listener in watch.listeners:
-            listener.rewound = True
+            listener.rewound = rewound
             listener.close()
 
     def _drop(self, watch: Watch) -> None:

@@ -61,6 +61,8 @@ class Watching:
                 stream = await wait_past(listener, after, wait, request.context.reauthenticate)
             finally:
                 leaving.cancel()
+            if listener.rewound or listener.watch.doubted:
+                stream = await self.viewer.visible(game_id, request.caller)
         return await self.viewer.draw(stream, request.caller)
 
     async def frames(
@@ -71,7 +73,11 @@ class Watching:
         if stream.game.ended and position == Position(stream.version, has_last_view=True):
             return None
         listener = self._listen(context, stream)
-        return self.follower.frames(listener, position.after, context.reauthenticate)
+        # `after` may be any number, but this header holds an id that we sent.
+        lost = bool(context.headers.get(b"last-event-id")) and position.after > stream.version
+        return self.follower.frames(
+            listener, position.after, context.reauthenticate, lost_ahead=lost
+        )
 
     def _listen(self, context: RequestContext, stream: Stream) -> Listener:
         listener = context.hold(self.hub.listen(stream, context.caller, context.address))

@@ -142,7 +142,9 @@ class Node:
             await asyncio.sleep(0.01)
 
 
-async def connect(settings: Settings, *, patient: bool = False, only_reads: bool = False) -> Database:
+async def connect(
+    settings: Settings, *, patient: bool = False, only_reads: bool = False
+) -> Database:
     """The configured database, migrated. Commands are `patient`: their calls have no time limit."""
     return await open_database(
         settings.database_url,

@@ -65,13 +65,12 @@ def test_a_dump_taken_during_play_restores_twice_into_new_servers(postgres_store
         assert_sound(ours.node)
 
 
-def test_after_a_recovery_to_an_earlier_time_one_statement_mends_the_feed(own_postgres, start_node):
+def test_after_a_recovery_to_an_earlier_time_the_feed_mends_itself(own_postgres, start_node):
     store = Store.on_postgres(own_postgres)
     ours = Installation(start_node(**store.settings))
     copy = copy_files(own_postgres)
     ours.go_on_and_stop()
     put_back(own_postgres, copy)
-    store.query("UPDATE installation SET feed_xid = 0")
     ours.start_as_at_the_backup()
     assert_sound(ours.node)
 

@@ -197,7 +197,9 @@ def _apps(game: SampleGame) -> dict[str, Example]:
         "Only for push notifications": {"url": _RECEIVER, "types": ["game.your_turn"]},
     }
     return {
-        "read_feed": Example({"items": items, "next": write_cursor((0, 741, 52, 2)), "epoch": 0, "rewound": False}),
+        "read_feed": Example(
+            {"items": items, "next": write_cursor((0, 741, 52, 2)), "epoch": 0, "rewound": False}
+        ),
         "create_webhook": Example(as_json(hook) | {"secret": secret}, requests),
         "list_webhooks": Example(apps.WebhookList([hook])),
         "list_deliveries": Example(apps.DeliveryPage([delivery], None)),

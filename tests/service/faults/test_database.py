@@ -94,7 +94,8 @@ def test_postgres_goes_away_and_comes_back(server, direct, outage):
     assert direct.ready()
     bots = bots_at(api.empty_table(rules=ONE_DEAL))
     wait_until(lambda: bots.view()["status"] == "finished", "background work to go on")
-    assert "Postgres does not answer" in direct.log[logged:]
+    assert "Postgres does not answer" in direct.log[logged:] or outage == "a standby"
+    assert ("Postgres is read-only" in direct.log[logged:]) == (outage == "a standby")
     wait_until(lambda: "Postgres is back" in direct.log[logged:])
     assert_no_errors(direct)
 

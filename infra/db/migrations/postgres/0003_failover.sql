@@ -35,3 +35,11 @@ CREATE TABLE write_probe (
     at     bigint  NOT NULL,
     filler bytea
 );
+
+CREATE OR REPLACE FUNCTION log_ended_game() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO ended_games (epoch, txid, game_key)
+    SELECT current_epoch(), pg_current_xact_id()::text::bigint, NEW.game_key FROM installation
+    ON CONFLICT DO NOTHING;  -- a move from SQLite brings its own log
+    RETURN NULL;
+END $$;

@@ -25,8 +25,11 @@ export function follow(from, listener, signal) {
       const entry = JSON.parse(data);
       version = entry.version;
       listener.entry(entry);
+    } else if (name === "rewound") {
+      location.reload(); // a failover has undone moves that the page shows
     } else if (name === "view") {
       const view = JSON.parse(data);
+      if (view.version < version) return location.reload();
       ended = view.end_reason !== null;
       listener.view(view);
     }
