@@ -3,6 +3,8 @@ extends:
   - recommended-strict
 telemetry: off
 rules:
+  # It misses what only `x-known-values` refers to, so tests/service/openapi/shapes.py checks this.
+  no-unused-components: off
   operation-description: error
   operation-tag-defined: error
   operation-singular-tag: error

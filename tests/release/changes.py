@@ -34,6 +34,14 @@ ADDED_METRICS: set[str] = set()
 # Anything else that the failing test of the OpenAPI document prints as "added", as a pattern for
 # fnmatch: "paths /v1/lobby get parameters preset", or "SeatRequest.* type null".
 ADDED_TO_DOCUMENT: set[str] = {
+    # In a request, null means "not given".
+    *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
+    *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
+    "Action.* type null",
+    "LegalAction.blind type null",
+    '* format "double"',
+    "webhooks notice post tags notices",
+    "webhooks notice post x-internal",
     "paths /v1/games/{game_id}/cancel post parameters */If-Match",
     "paths /v1/games/{game_id}/cancel post responses 412",
     "paths /v1/games/{game_id}/seats/{seat} * parameters */If-Match",
@@ -45,7 +53,9 @@ ADDED_TO_DOCUMENT: set[str] = {
 # Mended faults
 
 # Places where the release's document was wrong, as patterns for fnmatch. Say why beside each.
-MENDED_IN_DOCUMENT: set[str] = set()
+MENDED_IN_DOCUMENT: set[str] = {
+    "webhooks notice post tags apps",  # generated clients lost the routes that have this tag
+}
 
 # (operation, oddity): the status that it gets now. Either may be a pattern for fnmatch.
 MENDED_STATUSES: dict[tuple[str, str], int] = {

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 PROSE = ("description", "summary", "example", "examples")
 # These only explain a schema, or tell a union's members apart.
 _SPELLING = (*PROSE, "title", "deprecated", "discriminator", "not", "propertyNames")
+_SPELLING += ("if", "then", "dependentSchemas")
+_CHOICES = ("$ref", "anyOf", "oneOf", "allOf")  # our `allOf` has one member
 _INNER = ("items", "additionalProperties", "contentSchema")
 _MERGED = ("type", "enum", "const", "properties", "required")
 
@@ -32,9 +34,6 @@ def shape_of(document, schemas):
         shape.facts |= {f"type {kind}" for kind in ([kinds] if isinstance(kinds, str) else kinds)}
         for name, schema in member.get("properties", {}).items():
             shape.fields.setdefault(name, []).append(schema)
-        if "properties" not in member and "type" in member.get("not", {}).get("properties", ()):
-            # The member that stands for types to come, which opens the list of them.
-            shape.fields.setdefault("type", []).append({"type": "string"})
         for word, value in member.items():
             if word == "default" and _values(member) == [value]:  # a union member's tag
                 continue
@@ -43,6 +42,9 @@ def shape_of(document, schemas):
             elif word not in (*_SPELLING, *_MERGED) and not word.startswith("x-"):
                 shape.facts.add(f"{word} {json.dumps(value)}")
 
+    if any(name.startswith("Unknown") for name in shape.names):
+        # The member that stands for types to come, which opens the list of them.
+        shape.fields.setdefault("type", []).append({"type": "string"})
     objects = [set(member.get("required", ())) for member in members if "properties" in member]
     shape.required = set.intersection(*objects) if objects else set()
     lists = [_values(member) for member in members if member.get("type") != "null"]
@@ -56,14 +58,14 @@ def _values(member):
 
 
 def _members(document, schema, names):
-    beside = {
-        word: value for word, value in schema.items() if word not in ("$ref", "anyOf", "oneOf")
-    }
+    beside = {word: value for word, value in schema.items() if word not in _CHOICES}
+    if schema == {"enum": [None]}:
+        return [{"type": "null"}]
     if "$ref" in schema:
         names.append(schema["$ref"].rpartition("/")[2])
         choices = [document["components"]["schemas"][names[-1]]]
     else:
-        choices = schema.get("anyOf") or schema.get("oneOf")
+        choices = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
     if not choices:
         return [schema]
     members = [member for choice in choices for member in _members(document, choice, names)]

@@ -3,8 +3,8 @@
 Each is said twice in one schema: as a `$ref` to the real union, and beside it as one flat object
 with the fields of all its members. Both are true of every value. The generators for Python,
 TypeScript and Apple's Swift follow a `$ref` and read nothing beside it. openapi-generator, whose
-unions do not compile, takes the pair for an `allOf`, skips the union for its `if` and `then`, and
-makes one class of the flat object.
+unions do not compile, adds the `$ref` to the `allOf` that holds the flat object, skips it for its
+`if` and `then`, and makes one class of the rest.
 """
 
 from manille.service.api.openapi.spelling import (
@@ -55,6 +55,8 @@ def closed_union(
     has_a_tag = {"if": {"type": "object"}, "then": {"required": ["type"]}}
     components[f"Any{name}"] = _tagged(description, members) | has_a_tag
     components[name] = ref(f"Any{name}") | _flat(components, name, description, members, tag)
+    fields = _fields_of(components[name])  # Dart sends those of the other members as `null`
+    fields |= {field: or_null(schema) for field, schema in fields.items() if field != "type"}
     return ref(name)
 
 
@@ -63,7 +65,7 @@ def only_own_fields(components: Components, name: str, members: dict[str, str]) 
 
     `unevaluatedProperties: false` says nearly that, but Ajv misreads it beside a discriminator.
     """
-    fields = list(components[name]["allOf"][0]["properties"])
+    fields = list(_fields_of(components[name]))
     misfits: list[Json] = [{"not": {"propertyNames": {"enum": fields}}}]
     for field in fields:
         tags = [tag for tag, each in members.items() if field not in components[each]["properties"]]
@@ -71,6 +73,11 @@ def only_own_fields(components: Components, name: str, members: dict[str, str]) 
             given = {"type": {"enum": tags}, field: {"not": NULL}}
             misfits.append({"properties": given, "required": [field]})
     return {"not": {"anyOf": misfits}}
+
+
+def _fields_of(union: Json) -> Json:
+    fields: Json = union["allOf"][0]["properties"]
+    return fields
 
 
 def _tagged(description: str, members: dict[str, str]) -> Json:

@@ -105,7 +105,7 @@ def _notice(schemas: Schemas, game: SampleGame) -> Json:
                 "description": "The game as it stood.",
                 "properties": {f: data["properties"][f] for f in (*required, *kind.at_times)},
                 "required": required,
-            } | NO_CLASS
+            }
         schemas.components[names[tag]] = notice | {
             "description": kind.description,
             "properties": notice["properties"] | {"type": tag_field(tag), "data": own},

@@ -28,16 +28,34 @@ def resolved(part):
     return DOCUMENT["components"][kind][name]
 
 
+def parts(value):
+    """Every object inside a JSON value."""
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from parts(item)
+
+
+def examples_in(media):
+    named = [resolved(example)["value"] for example in media.get("examples", {}).values()]
+    return named + ([media["example"]] if "example" in media else [])
+
+
 @cache
 def todays_document():
     """With no room to grow, so that whatever the document fails to mention is an error."""
     document = deepcopy(DOCUMENT)
     schemas = document["components"]["schemas"]
     for name, schema in schemas.items():
-        if f"Known{name}" in schemas:
-            schemas[name] = schemas[f"Known{name}"]
+        if name.startswith("Any") and "anyOf" in schema:
+            schemas[name] = schema["then"]
         elif "properties" in schema:
             schema["additionalProperties"] = False
+    for part in list(parts(schemas)):
+        if known := part.get("x-known-values"):
+            part["enum"] = [*resolved(known)["enum"], None]
     for methods in document["paths"].values():
         for operation in methods.values():
             del operation["responses"]["4XX"]

@@ -23,20 +23,12 @@ from tests.service.openapi.schemas import (
     FILE,
     OPERATIONS,
     SCHEMAS,
+    examples_in,
     mistakes,
+    parts,
     ref,
     resolved,
 )
-
-
-def parts(value):
-    """Every object inside a JSON value."""
-    if isinstance(value, dict):
-        yield value
-        value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from parts(item)
 
 
 def reached_from(value, found=None):
@@ -47,11 +39,6 @@ def reached_from(value, found=None):
             found.add(part["$ref"])
             reached_from(resolved(part), found)
     return {target.split("/")[-1] for target in found if "/schemas/" in target}
-
-
-def examples_in(media):
-    named = [resolved(example)["value"] for example in media.get("examples", {}).values()]
-    return named + ([media["example"]] if "example" in media else [])
 
 
 def example_answer(operation_id):
@@ -101,7 +88,7 @@ def test_an_operation_is_explained_and_its_examples_fit(id):
     answers = [resolved(a) for status, a in described["responses"].items() if status != "4XX"]
     for body in [described.get("requestBody", {}), *answers]:
         for media in body.get("content", {}).values():
-            assert examples_in(media), "add an example to service/api/openapi/examples.py"
+            assert examples_in(media), "add an example to service/api/openapi/features"
             for example in examples_in(media):
                 assert not mistakes(example, media["schema"])
 
@@ -128,19 +115,19 @@ def test_every_field_and_code_is_explained():
         for field, kind in schema.get("properties", {}).items()
         if not explained(kind) and field not in SCHEMAS["Seat"]["enum"]
     ]
-    assert not unexplained, "describe these in service/api/openapi/fields.toml"
+    assert not unexplained, "describe these in service/api/openapi/features"
     assert CODES.keys() == STATUS.keys()
     assert all(f"`{code}`" in DOCUMENT["info"]["description"] for code in STATUS)
 
 
 def test_no_explanation_outlives_its_field():
-    for name in FIELDS.keys() & SCHEMAS.keys() - {"Notice"}:
+    for name in FIELDS.keys() & SCHEMAS.keys() - {"Notice", "NoticeData"}:
         assert FIELDS[name].keys() <= SCHEMAS[name]["properties"].keys(), name
 
 
 def test_every_union_of_objects_has_a_name_and_a_required_discriminator():
     unions = [part for part in parts(DOCUMENT) if "oneOf" in part]
-    assert len(unions) >= 4
+    assert len(unions) >= 3
     for union in unions:
         assert any(union is named for named in SCHEMAS.values())
         mapping = union["discriminator"]["mapping"]
@@ -167,11 +154,24 @@ def test_requests_are_closed_and_answers_are_open():
         ({"type": "choose_trump", "trump": "clubs", "blind": False}, True),
         ({"type": "play_card", "card": "TH", "flourish": 1}, False),
         ({"type": "pass", "card": "TH"}, False),
+        ({"type": "pass", "card": None, "trump": None, "blind": None}, True),
     ],
 )
 def test_an_action_is_closed_when_sent_and_open_when_received(action, may_be_sent):
-    assert not mistakes(action, ref("LegalAction"), today=False)
-    assert (not mistakes(action, ref("Action"), today=False)) == may_be_sent
+    sent = OPERATIONS["act"]["requestBody"]["content"]["application/json"]["schema"]
+    assert not mistakes(
+        action, SCHEMAS["View"]["properties"]["legal_actions"]["items"], today=False
+    )
+    assert (not mistakes(action, sent, today=False)) == may_be_sent
+
+
+def test_null_is_allowed_for_every_optional_field_of_a_request():
+    for name in reached_from([each.get("requestBody") for each in OPERATIONS.values()]):
+        schema = SCHEMAS[name]
+        for field in schema.get("properties", {}).keys() - set(schema.get("required", ())):
+            assert not mistakes(None, schema["properties"][field]), f"{name}.{field}"
+    assert not mistakes({"cut": None, "bot": "club"}, ref("SeatRequest"))
+    assert not mistakes({"cut": "0" * 64, "bot": None}, ref("SeatRequest"))
 
 
 @pytest.mark.parametrize(
