@@ -37,6 +37,8 @@ class Stall:
     start: float
     end: float
     longest: float
+    moves: int = 0
+    unsent: float = 0  # the longest that a move was due before the load sent it
 
 
 @dataclass
@@ -51,6 +53,8 @@ class Stalls:
                 last.end, last.longest = now, max(last.longest, took)
             else:
                 self.found.append(Stall(now - took, now, took))
+            self.found[-1].moves += 1
+            self.found[-1].unsent = max(self.found[-1].unsent, client.sent - client.due)
 
     def read_log(self, log: str) -> None:
         for line in map(json.loads, filter(lambda line: "loop stalled" in line, log.splitlines())):
@@ -59,7 +63,8 @@ class Stalls:
     def cause(self, stall: Stall) -> str:
         signs = Counter(sign for at, sign in self.signs if stall.start <= at <= stall.end + 0.02)
         seen = [f"{sign} (x{count})" for sign, count in signs.most_common(4)]
-        return "; ".join(seen) or "no sign in the node, Postgres or the machine: the load itself?"
+        late = f"{stall.moves} moves, sent up to {stall.unsent * 1000:.0f} ms late"
+        return "; ".join([late, *(seen or ["no sign in the node, Postgres or the machine"])])
 
 
 @contextmanager
@@ -78,8 +83,11 @@ def watching(database_url: str) -> Iterator[Stalls]:
 async def _sample(url: str) -> None:
     connection = await asyncpg.connect(url, ssl=False)
     while True:
+        asked = time.monotonic()
         signs = [f"Postgres: {wait}" for (wait,) in await connection.fetch(_WAITS)]
         asleep = time.monotonic()
+        if asleep - asked > 0.05:
+            signs.append("Postgres: slow even to answer a look at its activity")
         await asyncio.sleep(_SAMPLE_SECONDS)
         if time.monotonic() - asleep > _SAMPLE_SECONDS + 0.05:
             signs.append("The machine: an idle process was held up too")

@@ -17,7 +17,7 @@ from manille.domain.events import (
     Tapped,
     TrumpChosen,
 )
-from manille.domain.game import NO_GAME, ScoredDeal
+from manille.domain.game import NO_GAME, Game, ScoredDeal
 from manille.domain.scoresheet import states
 from manille.domain.scoring import Calls
 from manille.domain.seats import Seat
@@ -70,9 +70,9 @@ class DealLog(Struct):
     result: ScoredDeal | None = None
 
 
-def open_deal(events: Iterable[Event], deal: int) -> OpenDeal | None:
-    """None unless that deal has been scored. `events` is the whole stream, with its secrets."""
-    for log in deal_logs(events):
+def open_deal(events: Iterable[Event], deal: int, start: Game = NO_GAME) -> OpenDeal | None:
+    """None unless that deal has been scored. `events` follow `start`, and have their secrets."""
+    for log in deal_logs(events, start):
         if log.dealt.deal == deal and (result := log.result):
             hands = OpenHands(**log.hands)
             return OpenDeal(
@@ -81,10 +81,10 @@ def open_deal(events: Iterable[Event], deal: int) -> OpenDeal | None:
     return None
 
 
-def deal_logs(events: Iterable[Event]) -> Iterator[DealLog]:
-    log, game = None, NO_GAME
+def deal_logs(events: Iterable[Event], start: Game = NO_GAME) -> Iterator[DealLog]:
+    log, game = None, start
     held: Hands = {}
-    for event, game in states(events):
+    for event, game in states(events, start):
         if isinstance(event, Dealt) and game.deal:
             held = game.deal.hands
             log = DealLog(event, event.deal <= game.created.prepared, held)

@@ -37,9 +37,8 @@ class ScoreSheet(Struct, frozen=True):
     winner: Team | None
 
 
-def states(events: Iterable[Event]) -> Iterator[tuple[Event, Game]]:
-    """Each event, with the game as it stood after it."""
-    game = NO_GAME
+def states(events: Iterable[Event], game: Game = NO_GAME) -> Iterator[tuple[Event, Game]]:
+    """Each event, with the game as it stood after it. `game` is as it was before them."""
     for event in events:
         game = evolve(game, event)
         yield event, game
@@ -50,6 +49,11 @@ def score_sheet(events: Iterable[Event], reader: Seat | None) -> ScoreSheet:
     for event, game in states(events):
         if isinstance(event, DealScored) and game.last_deal:
             rows.append(game.last_deal)
+    return sheet_of(game, rows, reader)
+
+
+def sheet_of(game: Game, rows: list[ScoredDeal], reader: Seat | None) -> ScoreSheet:
+    """For a caller who has kept each deal's result."""
     labels: dict[Team, str] = {team: team for team in TEAMS}
     if reader:
         labels = {TEAM[reader]: "US", OTHER_TEAM[TEAM[reader]]: "THEM"}

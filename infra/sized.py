@@ -37,6 +37,10 @@ class Sized(Generic[K, V]):
         while self.bytes > self._most:
             self.forget(next(iter(self._items)))
 
+    def clear(self) -> None:
+        self._items.clear()
+        self.bytes = 0
+
     def forget(self, key: K) -> None:
         if item := self._items.pop(key, None):
             self.bytes -= item.size

@@ -7,13 +7,16 @@ from litestar.config.compression import CompressionConfig
 from litestar.middleware.compression import CompressionMiddleware
 from litestar.types import ASGIApp, Receive, Send
 
-_CONFIG = CompressionConfig("gzip", minimum_size=2048, gzip_compress_level=4)
+SMALLEST, LEVEL = 2048, 4
+_CONFIG = CompressionConfig("gzip", minimum_size=SMALLEST, gzip_compress_level=LEVEL)
 # Litestar looks only for the word in lower case, and would take "gzip;q=0" for a yes.
-_accepts_gzip = re.compile(rb"gzip(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))", re.IGNORECASE).search
+accepts_gzip = re.compile(rb"gzip(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))", re.IGNORECASE).search
 
 
 class Compression:
-    """A handler with `uncompressed=True` is left out: it streams, or is small and often called."""
+    """A handler with `uncompressed=True` is left out: it streams, is small and often called,
+    or keeps its answer compressed.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -23,7 +26,7 @@ class Compression:
         if (
             scope["method"] in ("GET", "HEAD")
             and "uncompressed" not in scope["route_handler"].opt
-            and _accepts_gzip(dict(scope["headers"]).get(b"accept-encoding", b""))
+            and accepts_gzip(dict(scope["headers"]).get(b"accept-encoding", b""))
         ):
             send = self._compressing(send, "gzip", scope)
         await self.app(scope, receive, send)

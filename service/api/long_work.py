@@ -31,9 +31,9 @@ _PAUSE_SECONDS = 0.002
 _turn_of: ContextVar[asyncio.Task[object] | None] = ContextVar("turn_of", default=None)
 
 
-async def pause() -> None:
-    """Between two slices of work. A real wait, so that the loop is free most of the time."""
-    await asyncio.sleep(_PAUSE_SECONDS)
+async def pause(slices: int = 1) -> None:
+    """After so many slices of work. A real wait, so that the loop is free most of the time."""
+    await asyncio.sleep(slices * _PAUSE_SECONDS)
 
 
 class LongWork:

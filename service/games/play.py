@@ -70,6 +70,3 @@ class Games:
 
     async def rematch(self, caller: Caller, game_id: str, key: Key) -> View:
         return await self.viewer.draw(await self.tables.rematch(caller, game_id, key), caller)
-
-    async def type_in(self, caller: Caller, notation: bytes, key: Key) -> View:
-        return await self.viewer.draw(await self.tables.type_in(caller, notation, key), caller)

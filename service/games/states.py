@@ -10,15 +10,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from manille.domain.chain import Entry, Snapshot, catch_up, link, new_stream
+from manille.domain.chain import Entry, Snapshot, catch_up
 from manille.domain.formats import LATEST_FORMAT
-from manille.domain.times import format_time
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.redis.link import RedisLink
 from manille.infra.redis.wakeups import channel_of
 from manille.infra.stores.events import read_entries
-from manille.service.games.access import no_such_game
+from manille.service.games.timelines import Timelines, follows
 from manille.service.runtime.metrics import LOADS
 
 GAMES_IN_PROCESS = 20_000
@@ -51,7 +50,8 @@ _PROCESS_HIT, _REDIS_HIT, _MISS = map(LOADS.labels, ("process_hit", "redis_hit",
 
 
 class States:
-    def __init__(self, database: Database, redis: RedisLink | None) -> None:
+    def __init__(self, database: Database, redis: RedisLink | None, timelines: Timelines) -> None:
+        self._timelines = timelines
         self._database = database
         self._redis = redis
         self._recent = Recent[str, Snapshot](GAMES_IN_PROCESS, seconds=30 if redis else 60)
@@ -67,7 +67,7 @@ class States:
             _REDIS_HIT.inc()
             return Guess(snapshot, sure=False)
         _MISS.inc()
-        return Guess(await self.head(new_stream(game_id)), sure=True)
+        return Guess(await self._load(game_id), sure=True)
 
     async def improve(self, snapshot: Snapshot) -> Guess:
         """After a guess led to a refusal: another node may have left a later one in Redis."""
@@ -86,11 +86,9 @@ class States:
 
     async def confirm(self, guess: Snapshot) -> Confirmed:
         entries = await read_entries(self._database, guess.id, after=guess.version - 1)
-        if not guess.version:
-            _check_start(guess.id, entries)
-        elif not entries or entries.pop(0).hash != guess.hash:
+        if not entries or entries.pop(0).hash != guess.hash:
             self._recent.forget(guess.id)
-            return Confirmed(await self.head(new_stream(guess.id)), None)
+            return Confirmed(await self._load(guess.id), None)
         snapshot = catch_up(guess, entries)
         if entries:
             self.keep(snapshot, [])
@@ -99,9 +97,7 @@ class States:
         return Confirmed(snapshot, entries)
 
     async def at(self, game_id: str, version: int) -> Snapshot:
-        entries = await read_entries(self._database, game_id, through=version)
-        _check_start(game_id, entries)
-        return catch_up(new_stream(game_id), entries)
+        return await self._timelines.at(game_id, version)
 
     def keep(self, snapshot: Snapshot, entries: list[Entry]) -> None:
         """Cache a committed state. With its new entries, it is also news for the other nodes."""
@@ -122,7 +118,7 @@ class States:
         snapshot, entries = _decode(value)
         if snapshot.version <= known.version:
             return News(known, [])
-        if not entries or not _follows(known.hash, entries[0]):
+        if not entries or not follows(known.hash, entries[0]):
             return None
         self._recent.put(snapshot.id, snapshot)
         return News(snapshot, entries)
@@ -138,6 +134,11 @@ class States:
                 channel_of(snapshot.id) if entries else "",
             )
 
+    async def _load(self, game_id: str) -> Snapshot:
+        snapshot = await self._timelines.at(game_id)
+        self.keep(snapshot, [])
+        return snapshot
+
     async def _from_redis(self, game_id: str) -> Snapshot | None:
         if self._redis and (cached := await self._redis.get(_name(game_id))):
             return _decode(cached).snapshot
@@ -146,13 +147,3 @@ class States:
 
 def _name(game_id: str) -> str:
     return f"game:{_LAYOUT}:{game_id}"
-
-
-def _follows(previous: str, entry: Entry) -> bool:
-    return entry.hash == link(previous, entry.version, format_time(entry.at), entry.body)
-
-
-def _check_start(game_id: str, entries: list[Entry]) -> None:
-    """Rows are found by a short digest of the id, so check that they are this very game's."""
-    if not entries or not _follows(game_id, entries[0]):
-        raise no_such_game()

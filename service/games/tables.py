@@ -1,8 +1,7 @@
 """Laying a table, and who sits at it."""
 
-import asyncio
 import hmac
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -13,7 +12,6 @@ from manille.domain import table
 from manille.domain.chain import Snapshot
 from manille.domain.events import Event, GameCreated, SeatTaken
 from manille.domain.game import Game
-from manille.domain.notation import read_notation
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, BotLevel, Seat
@@ -36,13 +34,13 @@ from manille.service.runtime.ids import id_from, new_id
 STAND_IN: BotLevel = "club"
 
 
-def _fresh_secrets(random: Random) -> dict[str, Any]:
+def fresh_secrets(random: Random) -> dict[str, Any]:
     """Drawn anew for each game, so that one game's revealed secret says nothing of another's."""
     return {"secret": random.randbytes(32).hex(), "salt": random.randbytes(32).hex()}
 
 
 def lay_table(rules: Rules, random: Random, **options: Any) -> GameCreated:
-    return table.create_game(rules, **_fresh_secrets(random), **options)
+    return table.create_game(rules, **fresh_secrets(random), **options)
 
 
 def check_solver() -> None:
@@ -142,26 +140,12 @@ class Tables:
             if game.deals_dealt or not game.ended:
                 return game_id
 
-    async def type_in(
-        self, caller: Caller, notation: bytes, key: IdempotencyKey | None
-    ) -> Snapshot:
-        self.limits.spend_typed_game(caller)
-        typed = await asyncio.to_thread(
-            read_notation,
-            notation,
-            **_fresh_secrets(self.random),
-            creator=caller.player,
-            app=caller.app,
-        )
-        return await self._open(caller, new_id(self.random), typed.events, key, typed.names)
-
     async def _open(
         self,
         caller: Caller,
         game_id: str,
         events: Sequence[Event],
         key: IdempotencyKey | None,
-        guests: Mapping[Seat, str] | None = None,
     ) -> Snapshot:
         """Store a new game, unless a first try or another player's rematch has stored it."""
         written: Written | None = None
@@ -171,7 +155,7 @@ class Tables:
             if caller.player and not await players.lock_player(tx, caller.player):
                 raise unauthenticated()
             opened = await listings.count_open_tables(tx, caller.player or caller.app or "")
-            written = await self.writer.open(tx, game_id, events, guests)
+            written = await self.writer.open(tx, game_id, events)
             if written is None:
                 [(_, version)] = await read_versions(tx, [key_of(game_id)])
                 return Outcome(game_id, version)

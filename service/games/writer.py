@@ -99,7 +99,7 @@ class Writer:
                 snapshot, sure = await self._states.improve(snapshot)
                 continue
             if events:
-                written, append = self._prepare(snapshot, events, idempotency_key)
+                written, append = self.prepare(snapshot, events, idempotency_key)
                 if await self._batcher.append(append):
                     self.announce(written)
                     if counter:
@@ -123,16 +123,25 @@ class Writer:
         tx: Transaction,
         game_id: str,
         events: Sequence[Event],
-        guests: Mapping[Seat, str] | None = None,
     ) -> Written | None:
         """Write a new game, to `announce` after the commit. None if the id is taken."""
         if not await insert_head(tx, game_id):
             return None
-        written, append = self._prepare(new_stream(game_id), events, None)
-        typist = written.snapshot.game.created.creator
-        append.rows[GUESTS] = [(append.key, *guest, typist) for guest in (guests or {}).items()]
+        written, append = self.prepare(new_stream(game_id), events, None)
         await tx.append([append])
         return written
+
+    async def open_in_parts(
+        self, tx: Transaction, game: Snapshot, parts: Sequence[Append], guests: Mapping[Seat, str]
+    ) -> None:
+        """Write a typed-in game under a fresh id. `parts` come from `prepare`, and lead to it."""
+        await insert_head(tx, game.id)
+        first, typist = parts[0], game.game.created.creator
+        first.rows[GUESTS] = [(first.key, *guest, typist) for guest in guests.items()]
+        for part in parts:
+            if not await tx.append([part]):
+                raise Unavailable("a part of a new game was not stored")
+            await asyncio.sleep(0)  # SQLite's statements do not yield
 
     def announce(self, written: Written) -> None:
         """Tell the caches and the listeners. The change is durable, so none may fail it."""
@@ -154,7 +163,7 @@ class Writer:
             return snapshot
         return await self._states.at(snapshot.id, first.version)
 
-    def _prepare(
+    def prepare(
         self, before: Snapshot, events: Sequence[Event], idempotency_key: IdempotencyKey | None
     ) -> tuple[Written, Append]:
         """Everything that must agree with the events goes into their append."""

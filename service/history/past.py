@@ -1,29 +1,31 @@
 """One game's past: its entries, open deals and record."""
 
-import asyncio
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
 from manille.bots.analysis import Analysis
-from manille.domain.chain import Snapshot
-from manille.domain.events import DealScored, Dealt, Event
-from manille.domain.notation import write_notation
-from manille.domain.record import record_json
+from manille.domain.chain import Entry, Snapshot
 from manille.domain.refusal import Refusal
-from manille.domain.review import OpenDeal, open_deal
-from manille.domain.scoresheet import ScoreSheet, score_sheet, score_sheet_csv
+from manille.domain.scoresheet import ScoreSheet, sheet_of
+from manille.domain.seats import Seat
 from manille.domain.sentences import Sentence, say
-from manille.infra.db.database import Database
-from manille.infra.recent import Recent
-from manille.infra.redis.link import RedisLink
+from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores.events import read_entries, read_signature
 from manille.service.api.caller import Caller
+from manille.service.api.long_work import ENTRIES_IN_A_REQUEST, LongWork, pause
+from manille.service.api.prepared import Prepared, PreparedAnswers
 from manille.service.games.tables import check_solver
+from manille.service.games.timelines import Timelines
 from manille.service.games.viewer import Viewer
+from manille.service.history import renderings
+from manille.service.history.analyses import Analyses
 from manille.service.runtime.solver_pool import SolverPool
 
-_ANALYSIS_SECONDS = 3600
+# So many entries, or rows of a score sheet, take a millisecond or so.
+_SHORT, _SHORT_SHEET = 200, 50
 
 
 def _check_ended(snapshot: Snapshot, what: Sentence) -> None:
@@ -51,76 +53,128 @@ def _not_scored(deal: int) -> Refusal:
 
 @dataclass
 class Past:
+    """An answer is kept under the hash of the last entry that it shows, and the names in it."""
+
     database: Database
-    redis: RedisLink | None
     viewer: Viewer
+    timelines: Timelines
+    long_work: LongWork
+    answers: PreparedAnswers
+    analyses: Analyses
     solver_pool: SolverPool
-    _analyses: Recent[str, asyncio.Task[bytes]] = field(
-        default_factory=lambda: Recent(2000, _ANALYSIS_SECONDS)
-    )
 
-    async def entries(self, caller: Caller, game_id: str, after: int, limit: int) -> bytes:
+    async def entries(self, caller: Caller, game_id: str, after: int, limit: int) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
-        entries = await read_entries(self.database, snapshot.id, after, after + limit)
-        return b'{"events":[%b]}' % b",".join([entry.json() for entry in entries])
+        through = min(after + limit, snapshot.version)
 
-    async def score_sheet(self, caller: Caller, game_id: str) -> ScoreSheet:
+        async def make() -> bytes:
+            self.long_work.limits.spend(max(through - after, 0) // ENTRIES_IN_A_REQUEST)
+            parts = [
+                b",".join([entry.json() for entry in page])
+                async for page in self._pages(snapshot, after, through)
+            ]
+            return b'{"events":[%b]}' % b",".join(parts)
+
+        key = _once_ended(snapshot, "entries", after, through)
+        return await self.answers.get(key, make, long=through - after > _SHORT)
+
+    async def score_sheet(self, caller: Caller, game_id: str) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
-        return score_sheet(await self._events(snapshot), snapshot.game.seat_of(caller.player))
+        seat = snapshot.game.seat_of(caller.player)
 
-    async def score_sheet_csv(self, caller: Caller, game_id: str) -> str:
+        async def make() -> bytes:
+            return msgspec.json.encode(await self._sheet(snapshot, seat))
+
+        return await self.answers.get(_once_ended(snapshot, "sheet", seat), make)
+
+    async def score_sheet_csv(self, caller: Caller, game_id: str) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
-        sheet = score_sheet(await self._events(snapshot), snapshot.game.seat_of(caller.player))
-        return score_sheet_csv(sheet, await self.viewer.names(snapshot))
+        seat, names = snapshot.game.seat_of(caller.player), await self.viewer.names(snapshot)
+        long = snapshot.game.deals_dealt > _SHORT_SHEET
 
-    async def deal(self, caller: Caller, game_id: str, deal: int) -> OpenDeal:
-        snapshot = await self.viewer.visible(game_id, caller)
-        if found := open_deal(await self._events(snapshot), deal):
-            return found
-        raise _not_scored(deal)
+        async def make() -> bytes:
+            sheet = renderings.pack(await self._sheet(snapshot, seat))
+            render = partial(renderings.csv, sheet, names)
+            return await self.long_work.run(render) if long else render()
 
-    async def record(self, caller: Caller, game_id: str) -> bytes:
+        key = _once_ended(snapshot, "csv", seat, *sorted(names.items()))
+        return await self.answers.get(key, make, long=long)
+
+    async def deal(self, caller: Caller, game_id: str, deal: int) -> Prepared:
+        start, end = await self._span(await self.viewer.visible(game_id, caller), deal)
+        render = partial(renderings.deal, number=deal, start=start.game)
+        return await self._rendered(("deal", end.hash), render, end, after=start.version)
+
+    async def record(self, caller: Caller, game_id: str) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
         _check_ended(snapshot, say("game.record", "record"))
-        entries = await read_entries(self.database, snapshot.id)
-        return record_json(snapshot.id, entries, await read_signature(self.database, snapshot.id))
+        signature = await read_signature(self.database, snapshot.id)
+        render = partial(renderings.record, game_id=snapshot.id, signature=signature)
+        return await self._rendered(("record", snapshot.hash, signature), render, snapshot)
 
-    async def notation(self, caller: Caller, game_id: str) -> str:
+    async def notation(self, caller: Caller, game_id: str) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
         _check_ended(snapshot, say("game.notation", "notation"))
-        events, names = await self._events(snapshot), await self.viewer.names(snapshot)
-        return write_notation(events, names, game_id=snapshot.id, at=snapshot.created_at)
+        names, at = await self.viewer.names(snapshot), snapshot.created_at
+        render = partial(renderings.notation, names=names, game_id=snapshot.id, at=at)
+        key = ("notation", snapshot.hash, *sorted(names.items()))
+        return await self._rendered(key, render, snapshot)
 
-    async def analysis(self, caller: Caller, game_id: str, deal: int) -> bytes:
-        snapshot = await self.viewer.visible(game_id, caller)
+    async def analysis(self, caller: Caller, game_id: str, deal: int) -> Prepared:
+        start, end = await self._span(await self.viewer.visible(game_id, caller), deal)
+        check_solver()
+
+        async def analyse() -> Analysis:
+            pages = self._pages(end, start.version, end.version)
+            events = [entry.public_event() async for page in pages for entry in page]
+            return await self.solver_pool.analyse(end.game.rules, events)
+
+        return await self.answers.get(None, partial(self.analyses.get, end.hash, analyse))
+
+    async def _sheet(self, snapshot: Snapshot, seat: Seat | None) -> ScoreSheet:
+        last = snapshot.game.last_deal
+        deals = (await self.timelines.of(snapshot)).deals[: last.deal] if last else []
+        rows = [row for each in deals if (row := each.game.last_deal)]
+        return sheet_of(snapshot.game, rows, seat)
+
+    async def _span(self, snapshot: Snapshot, deal: int) -> tuple[Snapshot, Snapshot]:
+        """The game just before a scored deal, and just after it."""
         last = snapshot.game.last_deal
         if last is None or deal > last.deal:
             raise _not_scored(deal)
-        check_solver()
-        name = f"analysis:{snapshot.id}:{deal}"
-        task = self._analyses.get(name)
-        if task is None or (task.done() and (task.cancelled() or task.exception())):
-            task = asyncio.create_task(self._analyse(name, snapshot, deal))
-            self._analyses.put(name, task)
-        return await asyncio.shield(task)
+        timeline = await self.timelines.of(snapshot)
+        if deal > len(timeline.deals):  # the database has just gone back to an earlier time
+            raise _not_scored(deal)
+        return timeline.starts[deal - 1], timeline.deals[deal - 1]
 
-    async def _analyse(self, name: str, snapshot: Snapshot, deal: int) -> bytes:
-        if self.redis and (cached := await self.redis.get(name)):
-            return cached
-        events = [entry.public_event() for entry in await read_entries(self.database, snapshot.id)]
-        first, last = (
-            place
-            for place, event in enumerate(events)
-            if isinstance(event, (Dealt, DealScored)) and event.deal == deal
-        )
-        analysis: Analysis = await self.solver_pool.analyse(
-            snapshot.game.rules, events[first : last + 1]
-        )
-        body = msgspec.json.encode(analysis)
-        if self.redis:
-            self.redis.put(name, body, _ANALYSIS_SECONDS)
-        return body
+    async def _rendered(
+        self, key: Hashable, render: Callable[[list[bytes]], bytes], end: Snapshot, after: int = 0
+    ) -> Prepared:
+        count = end.version - after
+        long = count > _SHORT
 
-    async def _events(self, snapshot: Snapshot) -> list[Event]:
-        entries = await read_entries(self.database, snapshot.id, through=snapshot.version)
-        return [entry.event() for entry in entries]
+        async def make() -> bytes:
+            self.long_work.limits.spend(count // ENTRIES_IN_A_REQUEST)
+            pages = [renderings.pack(page) async for page in self._pages(end, after, end.version)]
+            return await self.long_work.run(render, pages) if long else render(pages)
+
+        return await self.answers.get(key, make, long=long)
+
+    async def _pages(
+        self, snapshot: Snapshot, after: int, through: int
+    ) -> AsyncIterator[list[Entry]]:
+        for start in range(after, through, _SHORT):
+            if start > after:
+                await pause()
+            last = min(start + _SHORT, through)
+            page = await read_entries(self.database, snapshot.id, start, last)
+            if len(page) < last - start or (
+                last == snapshot.version and page[-1].hash != snapshot.hash
+            ):
+                raise Unavailable("the database went back to an earlier time during the read")
+            yield page
+
+
+def _once_ended(snapshot: Snapshot, *rest: Hashable) -> Hashable | None:
+    """A key to keep an answer under, unless the next move would outdate it."""
+    return (snapshot.hash, *rest) if snapshot.game.ended else None

@@ -1,6 +1,6 @@
 """Looking back at a game, and proving it."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from litestar import Response, get, post
 from litestar.params import PathParameter, QueryParameter, RawBody
@@ -10,15 +10,16 @@ from manille.domain.review import OpenDeal
 from manille.domain.scoresheet import ScoreSheet
 from manille.domain.view import View
 from manille.infra.stores.events import LAST_VERSION
-from manille.service.api.controller import ApiController, download
+from manille.service.api.controller import ApiController
 from manille.service.api.guards import is_known
 from manille.service.api.parameters import (
     PathId,
     Service,
 )
+from manille.service.api.prepared import PreparedResponse
 from manille.service.api.requests import ApiRequest
-from manille.service.games.play import Games
 from manille.service.games.responses import ViewResponse
+from manille.service.games.typing_in import TypingIn
 from manille.service.history.past import Past
 from manille.service.history.schemas import EntryList, Record, SigningKeyList
 from manille.service.history.signing_keys import SigningKeys
@@ -30,13 +31,14 @@ After = Annotated[
     int, QueryParameter(ge=0, le=LAST_VERSION, description="The last version that you have.")
 ]
 EntryLimit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most entries to give.")]
+_PREPARED: dict[str, Any] = {"conditional": True, "uncompressed": True}
 
 
 class GameHistoryController(ApiController):
     path = "/v1/games/{game_id:str}"
     tags = ("history",)
 
-    @get("/events", media_type="application/json", answer=EntryList)
+    @get("/events", media_type="application/json", answer=EntryList, **_PREPARED)
     async def list_events(
         self,
         request: ApiRequest,
@@ -44,26 +46,26 @@ class GameHistoryController(ApiController):
         past: Service[Past],
         after: After = 0,
         limit: EntryLimit = 1000,
-    ) -> bytes:
+    ) -> Response[bytes]:
         """Read a game's entries.
 
         They are the same for every reader, and hold no hidden card. Skip event types that you do
         not know.
         """
-        return await past.entries(request.caller, game_id, after, limit)
+        return PreparedResponse(await past.entries(request.caller, game_id, after, limit))
 
-    @get("/scoresheet")
+    @get("/scoresheet", media_type="application/json", answer=ScoreSheet, **_PREPARED)
     async def get_score_sheet(
         self, request: ApiRequest, game_id: PathId, past: Service[Past]
-    ) -> ScoreSheet:
+    ) -> Response[bytes]:
         """Read the US and THEM chart.
 
         It has a row for each scored deal, with what was called and each factor. A spectator gets
         the teams' names instead of US and THEM.
         """
-        return await past.score_sheet(request.caller, game_id)
+        return PreparedResponse(await past.score_sheet(request.caller, game_id))
 
-    @get("/scoresheet.csv", media_type="text/csv")
+    @get("/scoresheet.csv", media_type="text/csv", **_PREPARED)
     async def get_score_sheet_csv(
         self, request: ApiRequest, game_id: PathId, past: Service[Past]
     ) -> Response[bytes]:
@@ -71,31 +73,46 @@ class GameHistoryController(ApiController):
 
         A player's name is always text, and never becomes a formula in a spreadsheet.
         """
-        text = await past.score_sheet_csv(request.caller, game_id)
-        return download(text.encode(), f"manille-{game_id}.csv")
+        sheet = await past.score_sheet_csv(request.caller, game_id)
+        return PreparedResponse(sheet, f"manille-{game_id}.csv")
 
-    @get("/deals/{deal:str}", errors="not_revealed")
+    @get(
+        "/deals/{deal:str}",
+        media_type="application/json",
+        errors="not_revealed",
+        answer=OpenDeal,
+        **_PREPARED,
+    )
     async def get_deal(
         self, request: ApiRequest, game_id: PathId, deal: DealInPath, past: Service[Past]
-    ) -> OpenDeal:
+    ) -> Response[bytes]:
         """Read a scored deal, trick by trick, with all four hands open.
 
         It can be read while the game goes on.
         """
-        return await past.deal(request.caller, game_id, deal)
+        return PreparedResponse(await past.deal(request.caller, game_id, deal))
 
-    @get("/analysis", media_type="application/json", errors="not_revealed", answer=Analysis)
+    @get(
+        "/analysis",
+        media_type="application/json",
+        errors="not_revealed",
+        answer=Analysis,
+        **_PREPARED,
+    )
     async def analyse_deal(
         self, request: ApiRequest, game_id: PathId, deal: DealInQuery, past: Service[Past]
-    ) -> bytes:
+    ) -> Response[bytes]:
         """Hold each card of a scored deal against perfect play.
 
         This is hindsight with open cards: a costly card may have been the best guess. It needs a
-        server with the solver installed.
+        server with the solver installed. If it is not ready within 20 seconds, the answer is 503
+        with `Retry-After`, and the work goes on.
         """
-        return await past.analysis(request.caller, game_id, deal)
+        return PreparedResponse(await past.analysis(request.caller, game_id, deal))
 
-    @get("/record", media_type="application/json", errors="not_revealed", answer=Record)
+    @get(
+        "/record", media_type="application/json", errors="not_revealed", answer=Record, **_PREPARED
+    )
     async def get_record(
         self, request: ApiRequest, game_id: PathId, past: Service[Past]
     ) -> Response[bytes]:
@@ -103,9 +120,10 @@ class GameHistoryController(ApiController):
 
         It opens every seal, and `manille verify` checks it with no server.
         """
-        return download(await past.record(request.caller, game_id), f"manille-{game_id}.json")
+        record = await past.record(request.caller, game_id)
+        return PreparedResponse(record, f"manille-{game_id}.json")
 
-    @get("/notation", media_type="text/plain", errors="not_revealed")
+    @get("/notation", media_type="text/plain", errors="not_revealed", **_PREPARED)
     async def get_notation(
         self, request: ApiRequest, game_id: PathId, past: Service[Past]
     ) -> Response[bytes]:
@@ -115,7 +133,7 @@ class GameHistoryController(ApiController):
         score.
         """
         text = await past.notation(request.caller, game_id)
-        return download(text.encode(), f"manille-{game_id}.txt")
+        return PreparedResponse(text, f"manille-{game_id}.txt")
 
 
 class RecordsController(ApiController):
@@ -128,14 +146,16 @@ class RecordsController(ApiController):
         request_max_body_size=128 * 1024,
         response_class=ViewResponse,
     )
-    async def type_in_game(self, request: ApiRequest, body: RawBody, games: Service[Games]) -> View:
+    async def type_in_game(
+        self, request: ApiRequest, body: RawBody, typing_in: Service[TypingIn]
+    ) -> View:
         """Referee and store a game that was played at a real table.
 
         The body is the notation, in UTF-8 or UTF-16. A mistake is refused with its line and cause.
         The game's `origin` is `typed_in`: it can be replayed and analysed, but its deals are not
         proved.
         """
-        return await games.type_in(request.caller, body, request.idempotency_key)
+        return await typing_in.store(request.caller, body, request.idempotency_key)
 
     @get("/signing-keys")
     async def list_signing_keys(self, signing_keys: Service[SigningKeys]) -> SigningKeyList:

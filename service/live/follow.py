@@ -14,12 +14,13 @@ from manille.domain.sentences import say
 from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores.events import LAST_VERSION, read_entries
 from manille.service.accounts.identities import Identities
+from manille.service.api.long_work import ENTRIES_IN_A_REQUEST, LongWork, pause
+from manille.service.games.timelines import SLICE
 from manille.service.games.viewer import Viewer
 from manille.service.live.hub import Listener, ViewFrame
 
 DEFAULT_WAIT_SECONDS = 25
 MAX_WAIT_SECONDS = 120
-_ENTRIES_AT_ONCE = 200
 _BEATS = 250
 _HEARTBEAT = b": heartbeat\n\n"
 
@@ -77,6 +78,7 @@ class Follower:
     database: Database
     identities: Identities
     viewer: Viewer
+    long_work: LongWork
     heartbeat_seconds: float
 
     async def frames(
@@ -103,8 +105,7 @@ class Follower:
                 listener.must_reauthenticate = False
                 await recheck()
                 if entries is None:
-                    through = min(sent + _ENTRIES_AT_ONCE, stream.version)
-                    entries = await read_entries(self.database, stream.id, sent, through)
+                    entries = await self._catch_up(stream, sent)
                     if not entries:  # the database has been restored to an earlier time
                         return
                 chunk = b"".join(map(_entry_frame, entries))
@@ -115,6 +116,15 @@ class Follower:
                     yield chunk
         if listener.rewound:
             yield _rewound_frame(listener)
+
+    async def _catch_up(self, stream: Stream, sent: int) -> list[Entry]:
+        """The next entries. A listener who is far behind gets each slice in its turn."""
+        behind = stream.version - sent
+        if behind <= SLICE:
+            return await read_entries(self.database, stream.id, sent, stream.version)
+        async with self.long_work.turn(SLICE // ENTRIES_IN_A_REQUEST, patient=True):
+            await pause()
+            return await read_entries(self.database, stream.id, sent, sent + SLICE)
 
     def _until_heartbeat(self) -> float:
         """A little early, on a beat that all streams share: sent together, they cost less."""

@@ -18,6 +18,7 @@ from manille.service.accounts.players import Players
 from manille.service.api.context import Worker
 from manille.service.api.limits import SHARE_SECONDS, Limits
 from manille.service.api.long_work import LongWork
+from manille.service.api.prepared import PreparedAnswers
 from manille.service.apps.notices import rows_for_app
 from manille.service.apps.sender import Sender
 from manille.service.apps.webhooks import Webhooks
@@ -25,8 +26,11 @@ from manille.service.games import scheduler
 from manille.service.games.play import Games
 from manille.service.games.states import States
 from manille.service.games.tables import Tables
+from manille.service.games.timelines import Timelines
+from manille.service.games.typing_in import TypingIn
 from manille.service.games.viewer import Viewer
 from manille.service.games.writer import Writer
+from manille.service.history.analyses import Analyses
 from manille.service.history.lists import Lists
 from manille.service.history.past import Past
 from manille.service.history.player_history import PlayerHistory
@@ -69,26 +73,32 @@ class Node:
         self.solver_pool = solver_pool = SolverPool(settings.bot_processes)
         self.identities = identities = Identities(database, redis)
         self.limits = limits = Limits(settings, redis, clock)
-        self.long_work = LongWork(limits)
+        self.long_work = long_work = LongWork(limits)
         host_users = HostUsers(sign_in, database, identities, clock, random) if sign_in else None
         self.authenticator = Authenticator(identities, limits, host_users)
-        self.states = states = States(database, redis)
+        self.timelines = timelines = Timelines(database, long_work)
+        self.states = states = States(database, redis, timelines)
         self.writer = writer = Writer(database, states, signer, settings, clock, rows_for_app)
         self.viewer = viewer = Viewer(database, identities, states)
         self.tables = Tables(database, identities, limits, states, writer, clock, random)
         self.games = Games(self.tables, writer, viewer)
+        self.typing_in = TypingIn(database, long_work, states, writer, viewer, clock, random)
         self.players = Players(
             database, identities, limits, self.tables.vacate, settings.open_signup, clock, random
         )
         self.matchmaker = matchmaker.Matchmaker(
             database, identities, writer, clock, random, fork(random)
         )
-        self.past = Past(database, redis, viewer, solver_pool)
+        self.answers = answers = PreparedAnswers(long_work)
+        analyses = Analyses(redis, limits, settings.bot_processes)
+        self.past = Past(database, viewer, timelines, long_work, answers, analyses, solver_pool)
         self.lists = Lists(database, identities)
         self.player_history = PlayerHistory(database, self.players, self.lists)
         self.signing_keys = SigningKeys(database, signer.public_key)
         self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
-        self.follower = Follower(database, identities, viewer, settings.heartbeat_seconds)
+        self.follower = Follower(
+            database, identities, viewer, long_work, settings.heartbeat_seconds
+        )
         self.watching = Watching(states, viewer, self.hub, self.follower)
         self.readiness = Readiness(database, self.hub)
         self.scheduler = scheduler.Scheduler(
