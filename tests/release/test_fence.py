@@ -124,7 +124,7 @@ def test_the_database_refuses_it_a_game_that_changed_format_halfway(shared, rele
     asyncio.run(raise_format(shared, table, BotTookOver("east", "easy")))
     before = head(shared, table)
     assert table.act(*table.next_move()).status_code == 500
-    assert CHECK_FAILED[shared.kind] in release.log
+    wait_until(lambda: CHECK_FAILED[shared.kind] in release.log, "the refusal in its log")
     assert head(shared, table) == before
     other.play()
 
