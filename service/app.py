@@ -29,3 +29,5 @@ async def _restore_vary(message: Any, scope: Any) -> None:
     """Litestar's CORS middleware replaces Vary, where it should add to it."""
     if message["type"] == "http.response.start" and (b"vary", b"Origin") in message["headers"]:
         message["headers"].append((b"vary", b"Authorization, Manille-Player, Accept-Encoding"))
+        if any(name == b"content-language" for name, _ in message["headers"]):
+            message["headers"].append((b"vary", b"Accept-Language"))

@@ -12,6 +12,7 @@ from manille.domain.formats import LATEST_FORMAT
 from manille.domain.newer import NewerVersion
 from manille.domain.record import Signature
 from manille.domain.seats import Seat
+from manille.domain.text import safe_name
 from manille.infra.db.appends import EVENTS, Append, Rows
 from manille.infra.db.database import Database, Sql, first
 from manille.infra.db.rows import EventRow
@@ -82,7 +83,7 @@ async def read_signature(sql: Sql, game_id: str) -> Signature | None:
 
 async def read_guests(sql: Sql, game_id: str) -> dict[Seat, str]:
     rows = await sql.fetch("SELECT seat, name FROM guests WHERE game_key = $1", key_of(game_id))
-    return {seat: name for seat, name in rows}
+    return {seat: safe_name(name) for seat, name in rows}
 
 
 async def insert_head(sql: Sql, game_id: str) -> bool:

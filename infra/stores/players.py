@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
+from manille.domain.text import safe_name
 from manille.infra.db.database import Sql, Transaction, first
 
 _COLUMNS = "id, app_id, external_id, name, created_at"
@@ -16,6 +18,11 @@ class StoredPlayer(Struct, frozen=True, gc=False):
     external_id: str | None
     name: str | None  # None once erased
     created_at: int
+
+    def __post_init__(self) -> None:
+        # Here, so that it also holds for the names that an older node has stored.
+        if self.name:
+            force_setattr(self, "name", safe_name(self.name))
 
 
 class TokenOwner(NamedTuple):

@@ -10,6 +10,7 @@ from litestar.connection import ASGIConnection
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
+from manille.domain.text import NO_NAME, shows_nothing
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.stores import apps, players
@@ -83,8 +84,10 @@ class HostUsers:
         return player is not None and player.name is not None
 
     async def _find_or_make(self, user: HostUser) -> StoredPlayer:
+        # The user cannot mend their name here, so one that shows nothing must not lock them out.
+        name = NO_NAME if user.name and shows_nothing(user.name) else user.name
         try:
-            msgspec.convert({"name": user.name, "external_id": user.id}, SignUp)
+            msgspec.convert({"name": name, "external_id": user.id}, SignUp)
         except msgspec.ValidationError as error:
             raise Refusal(
                 "forbidden",
@@ -95,7 +98,7 @@ class HostUsers:
         async with self._database.transaction() as tx:
             now = self._clock()
             app = await apps.ensure_app(tx, self._sign_in.app_name, new_id(self._random), now)
-            player = StoredPlayer(new_id(self._random), app, user.id, user.name, now)
+            player = StoredPlayer(new_id(self._random), app, user.id, name, now)
             while not await players.insert_player(tx, player):
                 for known in await players.find_external(tx, app, user.id):
                     return known

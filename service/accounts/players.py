@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
+from manille.domain.text import safe_name
 from manille.domain.times import format_time
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
@@ -99,10 +100,10 @@ class Players:
         async def work(tx: Transaction) -> Outcome:
             player = await self._new_or_known(tx, app, request)
             token_id = await tokens.mint(tx, player.id, seed, self.clock(), self.random)
-            return _SignedUp(player.id, token_id, player.name != request.name).outcome()
+            return _SignedUp(player.id, token_id, player.name != safe_name(request.name)).outcome()
 
         signed_up = _SignedUp.of(await run_once(self.database, key, self.clock(), work))
-        token, name = await self._reveal(seed, signed_up.token_id), request.name
+        token, name = await self._reveal(seed, signed_up.token_id), safe_name(request.name)
         if signed_up.kept_name:
             name = shown(await self.find(Caller(app=app), signed_up.player_id)).name
         return NewPlayer(signed_up.player_id, name, token, signed_up.token_id, request.external_id)
@@ -146,7 +147,7 @@ class Players:
     async def rename(
         self, caller: Caller, player_id: str, name: str, key: IdempotencyKey | None
     ) -> Player:
-        player = await self.find(caller, player_id)
+        player, name = await self.find(caller, player_id), safe_name(name)
 
         async def work(tx: Transaction) -> Outcome:
             await players.rename(tx, player.id, name)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from manille.domain.sentences import say
+from manille.domain.text import shows_nothing
 from manille.domain.times import format_time
 from manille.infra.stores.players import StoredPlayer
 from manille.service.api.paging import Next, PageQuery
@@ -29,7 +31,19 @@ Secret = Annotated[
 def _check_text(field: str, text: str | None) -> None:
     # In a pattern, Python's $ lets one last line break through.
     if text is not None and not re.fullmatch(PLAIN_TEXT, text):
-        raise ValueError(f"`{field}` may not hold control characters")
+        raise ValueError(
+            say(
+                "field.control_characters", "`{field}` may not hold control characters", field=field
+            )
+        )
+
+
+def _check_name(name: str) -> None:
+    _check_text("name", name)
+    if shows_nothing(name):
+        raise ValueError(
+            say("player.blank_name", "{field}: give at least one visible character", field="name")
+        )
 
 
 class SignUp(Struct, forbid_unknown_fields=True):
@@ -39,7 +53,7 @@ class SignUp(Struct, forbid_unknown_fields=True):
     external_id: ExternalId | None = None
 
     def __post_init__(self) -> None:
-        _check_text("name", self.name)
+        _check_name(self.name)
         _check_text("external_id", self.external_id)
 
 
@@ -49,7 +63,7 @@ class Rename(Struct, forbid_unknown_fields=True):
     name: Name
 
     def __post_init__(self) -> None:
-        _check_text("name", self.name)
+        _check_name(self.name)
 
 
 class PlayersQuery(PageQuery):

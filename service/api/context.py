@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from manille.service.api.bursts import Bursts
 from manille.service.api.caller import SPECTATOR, Caller
+from manille.service.languages import Language
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.settings import Settings
 
@@ -41,6 +42,7 @@ class RequestContext:
         "caller",
         "finished",
         "headers",
+        "language",
         "reauthenticate",
         "worker",
     )
@@ -53,6 +55,7 @@ class RequestContext:
         self.headers = headers
         self.address = address
         self.caller = SPECTATOR
+        self.language: Language | None = None  # of the answer, if it holds sentences
         self.account = ""  # who shares out the work: a player, an app or a spectator's address
         self.finished = False
         self._working = self._in_burst = False

@@ -12,7 +12,7 @@ from litestar.types import ASGIApp, Receive, Send
 from manille.domain.times import format_time
 from manille.service.api import access_log
 from manille.service.api.context import IN_HAND, STATE_KEY, RequestContext, Worker
-from manille.service.api.problems import OVERLOADED, handle_exception, problem
+from manille.service.api.problems import OVERLOADED, handle_exception
 
 _is_request_id = re.compile(rb"[\w.:-]{1,64}").fullmatch
 
@@ -44,6 +44,8 @@ class RequestMiddleware:
                 started, now = True, format_time(worker.clock())
                 stamps = (b"x-request-id", id.encode()), (b"manille-time", now.encode())
                 message["headers"] = [*message["headers"], *stamps]
+                if context.language and message["status"] < 400:  # a problem has its own
+                    message["headers"] += context.language.headers
                 if not probe:
                     _account(scope, context, id, now, message["status"], perf_counter() - began)
             await send(message)
@@ -54,7 +56,7 @@ class RequestMiddleware:
                 await self.app(scope, receive, send if is_options else send_stamped)
                 return
             if worker.load >= worker.settings.max_requests:
-                response = problem(OVERLOADED)
+                response = handle_exception(Request(scope), OVERLOADED)
             else:
                 context.start_work()
                 try:

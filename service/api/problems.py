@@ -8,18 +8,20 @@ import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
 from litestar.types import ExceptionHandlersMap
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.infra.db.database import Unavailable
 from manille.service.api.limits import RateLimited
+from manille.service.api.malformed import Reworded
+from manille.service.api.router_refusals import bad_parameter, of_litestar
+from manille.service.languages import ENGLISH, Language, asked_in, clipped, keyed, params_of
 
 log = logging.getLogger("manille")
 
 PROBLEM_JSON = "application/problem+json"
-_LONGEST_DETAIL = 400
 
 _CODES = {
     400: "invalid_request",
@@ -40,8 +42,6 @@ STATUS = {code: status for status, codes in _CODES.items() for code in codes.spl
 
 # Python 3.13 renamed these, and our answers must not depend on its version.
 _PHRASES = {413: "Request Entity Too Large", 422: "Unprocessable Entity"}
-# For what Litestar or a host's guard refuses.
-_CODE_OF_STATUS = {401: "unauthenticated", 403: "forbidden", 413: "too_large", 429: "rate_limited"}
 
 DATABASE_AWAY = Refusal(
     "unavailable",
@@ -74,67 +74,81 @@ class Problem(Struct):
     status: int
     code: Annotated[str, Meta(description="Stable. New codes may appear: fall back on `status`.")]
     detail: str
+    # Always sent. To a client they are optional, since an older server may answer it.
+    message: str | UnsetType = UNSET
+    params: dict[str, Any] | UnsetType = UNSET
 
 
 def phrase_of(status: int) -> str:
     return _PHRASES.get(status) or HTTPStatus(status).phrase
 
 
-def problem_body(refusal: Refusal, status: int | None = None) -> bytes:
+def problem_body(
+    refusal: Refusal, status: int | None = None, language: Language | None = None
+) -> bytes:
+    """`language` is the one that the caller asked for, if any."""
     status = status or STATUS[refusal.code]
-    # The detail may quote what was sent, which can be anything.
-    detail = refusal.detail[:_LONGEST_DETAIL].encode(errors="replace").decode()
+    sentence = keyed(refusal.detail)
+    if language:
+        detail = language.word(sentence)
+    else:
+        detail = refusal.original if isinstance(refusal, Reworded) else sentence
     return msgspec.json.encode(
-        Problem("about:blank", phrase_of(status), status, refusal.code, detail)
+        Problem(
+            type="about:blank",
+            title=phrase_of(status),
+            status=status,
+            code=refusal.code,
+            detail=clipped(detail),
+            message=sentence.key,
+            params=params_of(sentence),
+        )
     )
 
 
-def problem(refusal: Refusal, status: int | None = None) -> Response[bytes]:
-    status = status or STATUS[refusal.code]
-    headers = {"cache-control": "no-store"}
-    if status in (429, 503):
-        headers["retry-after"] = str(refusal.retry_after if isinstance(refusal, RateLimited) else 1)
-    elif status == 401:
-        headers["www-authenticate"] = "Bearer"
-    body = problem_body(refusal, status)
-    return Response(body, status_code=status, media_type=PROBLEM_JSON, headers=headers)
+def language_headers(refusal: Refusal, asked: Language | None) -> tuple[tuple[bytes, bytes], ...]:
+    """A sentence that has no translation comes in English, and the answer says so."""
+    return (asked if asked and asked.knows(keyed(refusal.detail)) else ENGLISH).headers
 
 
 def handle_exception(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     if isinstance(error, Refusal):
-        return problem(error)
-    if isinstance(error, NewerVersion):
-        return problem(MADE_BY_NEWER)
-    if isinstance(error, Unavailable):
-        return problem(DATABASE_AWAY)
-    if isinstance(error, ValidationException) and isinstance(error.extra, list):
-        return problem(_bad_parameter(request, error.extra))
-    if isinstance(error, HTTPException) and error.status_code < 500:
-        if error.status_code == 404:
-            refusal = Refusal(
-                "not_found", say("route.not_found", "There is no such route: see /docs")
-            )
-        else:
-            refusal = Refusal(
-                _CODE_OF_STATUS.get(error.status_code, "invalid_request"), error.detail
-            )
-        response = problem(refusal, error.status_code)
-        response.headers = dict(error.headers or {})
-        return response
-    handler = request.scope.get("route_handler")
-    log.error("%s failed", handler.fn.__name__ if handler else "A request", exc_info=error)
-    return problem(FAULT)
+        refusal = error
+    elif isinstance(error, NewerVersion):
+        refusal = MADE_BY_NEWER
+    elif isinstance(error, Unavailable):
+        refusal = DATABASE_AWAY
+    elif isinstance(error, ValidationException) and isinstance(error.extra, list):
+        refusal = bad_parameter(request, error.extra)
+    elif isinstance(error, HTTPException) and error.status_code < 500:
+        return _problem(request, of_litestar(error), error.status_code, error.headers or {})
+    else:
+        handler = request.scope.get("route_handler")
+        log.error("%s failed", handler.fn.__name__ if handler else "A request", exc_info=error)
+        refusal = FAULT
+    return _problem(request, refusal, STATUS[refusal.code], _headers(refusal))
 
 
-def _bad_parameter(request: Request[Any, Any, Any], errors: list[dict[str, str]]) -> Refusal:
-    """The query is judged before the path. An id that cannot exist is simply not found."""
-    messages = {error["key"]: error["message"] for error in errors}
-    name = next(
-        n for n in (*request.query_params, *request.path_params, *messages) if n in messages
+def _headers(refusal: Refusal) -> dict[str, str]:
+    status, headers = STATUS[refusal.code], {"cache-control": "no-store"}
+    if status in (429, 503):
+        headers["retry-after"] = str(refusal.retry_after if isinstance(refusal, RateLimited) else 1)
+    elif status == 401:
+        headers["www-authenticate"] = "Bearer"
+    return headers
+
+
+def _problem(
+    request: Request[Any, Any, Any], refusal: Refusal, status: int, headers: dict[str, str]
+) -> Response[bytes]:
+    language = asked_in(request.scope["headers"])
+    spoken = {name.decode(): value.decode() for name, value in language_headers(refusal, language)}
+    return Response(
+        problem_body(refusal, status, language),
+        status_code=status,
+        media_type=PROBLEM_JSON,
+        headers=spoken | headers,
     )
-    if name in request.path_params and name.endswith("_id"):
-        return Refusal("not_found", f"There is no such {name.removesuffix('_id')}")
-    return Refusal("invalid_request", f"{name}: {messages[name]}")
 
 
 # Litestar takes the most specific handler, so each that a host may have must be named.

@@ -9,6 +9,11 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hi
 import msgspec
 from litestar.di import Dependency
 from litestar.params import ParameterKwarg, PathParameter, QueryParameter
+from msgspec.inspect import NoneType, Type, type_info
+
+from manille.service.api.shapes import drop_nulls, options_of
+
+_CONSTRAINTS = ("ge", "gt", "le", "lt", "min_length", "max_length", "pattern")
 
 
 class NoFields(msgspec.Struct, forbid_unknown_fields=True):
@@ -28,6 +33,17 @@ class Parameter(NamedTuple):
     def is_time(self) -> bool:
         return datetime in (self.type, *get_args(self.type))
 
+    @property
+    def shape(self) -> Type:
+        """What may be sent: its type without None, within the marker's limits."""
+        shape = next(o for o in options_of(type_info(self.type)) if not isinstance(o, NoneType))
+        limits = {
+            name: limit
+            for name in _CONSTRAINTS
+            if hasattr(shape, name) and (limit := getattr(self.marker, name)) is not None
+        }
+        return msgspec.structs.replace(shape, **limits)
+
 
 class Signature(NamedTuple):
     path: dict[str, Parameter]
@@ -35,6 +51,10 @@ class Signature(NamedTuple):
     services: list[str]
     body: Any  # a struct or a union of them, `bytes` for a file, or None
     decode: Callable[[bytes], Any] | None  # None for a file
+
+    @property
+    def body_shape(self) -> Type:
+        return _shape_of(self.body or NoFields)
 
 
 @cache
@@ -57,17 +77,28 @@ def signature_of(function: Callable[..., Any]) -> Signature:
     return Signature(path, query, services, body, _decoder(body or NoFields))
 
 
+_shape_of = cache(type_info)
+
+
 def _decoder(kind: Any) -> Callable[[bytes], Any]:
-    """To JSON Schema 61.0 is an integer, and some languages write every number that way."""
+    """Strict, but for two habits of clients, which cost a second pass only to those who have them.
+
+    To JSON Schema 61.0 is an integer, and some languages write every number that way. And many
+    generated clients write null for each field that was not set.
+    """
     strictly = msgspec.json.Decoder(kind).decode
 
     def decode(raw: bytes) -> Any:
         try:
             return strictly(raw)
         except msgspec.ValidationError as error:
-            if "got `float`" not in str(error):
+            has_float = "got `float`" in str(error)
+            if not has_float and b"null" not in raw:
                 raise
-        return msgspec.convert(_with_whole_numbers(raw), kind)
+            body = _with_whole_numbers(raw)
+            if not drop_nulls(body, _shape_of(kind)) and not has_float:
+                raise
+        return msgspec.convert(body, kind)
 
     return decode
 

@@ -5,14 +5,21 @@ from typing import Annotated, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from manille.domain.sentences import say
 from manille.domain.times import format_time
 from manille.infra.outbound.addresses import host_of
 from manille.infra.stores.webhooks import DeliveryStatus, StoredDelivery, StoredWebhook
+from manille.service.api.malformed import malformed
 from manille.service.api.paging import Next, PageQuery
 from manille.service.apps.notices import Notice, NoticeType
 
 MAX_URL_LENGTH = 2000
 NOTICE_TYPES: tuple[NoticeType, ...] = get_args(NoticeType)
+_BAD_URL = say(
+    "webhook.bad_url",
+    "{field}: give an http or https URL in ASCII, with a valid port and no password or fragment",
+    field="url",
+)
 
 
 class WebhookRequest(Struct, forbid_unknown_fields=True):
@@ -28,7 +35,7 @@ class WebhookRequest(Struct, forbid_unknown_fields=True):
         try:
             host_of(self.url)
         except ValueError as error:
-            raise ValueError(f"url: {error}") from None
+            raise malformed(_BAD_URL, f"url: {error}") from None
 
 
 class Webhook(Struct):

@@ -10,6 +10,7 @@ from manille.domain.events import Hands, Visibility
 from manille.domain.options import OPTIONS
 from manille.domain.rules import Preset, Rules, house_rules
 from manille.domain.seats import SEATS, BotLevel, Seat
+from manille.domain.sentences import say
 from manille.domain.tricks import TRICKS_IN_A_DEAL
 from manille.service.runtime.ids import Id
 
@@ -90,7 +91,9 @@ class SeatRequest(Struct, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.cut and self.bot:
-            raise ValueError("A bot never cuts: send `bot` or `cut`, not both")
+            raise ValueError(
+                say("seat.bot_or_cut", "A bot never cuts: send `bot` or `cut`, not both")
+            )
 
 
 class NamedRules(Struct):

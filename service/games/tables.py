@@ -80,8 +80,8 @@ class Tables:
                     "invalid_request",
                     say(
                         "table.cannot_invite",
-                        "invited[{place}] is no player whom you can invite",
-                        place=place,
+                        "{field} is no player whom you can invite",
+                        field=f"invited[{place}]",
                     ),
                 )
         return await self._open(caller, new_id(self.random), [created], key)

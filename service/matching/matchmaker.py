@@ -59,7 +59,11 @@ class Matchmaker:
             if not partner or not partner.name or partner.id == player or partner.app != app:
                 raise Refusal(
                     "invalid_request",
-                    say("match.bad_partner", "partner must be another player, of the same app"),
+                    say(
+                        "match.bad_partner",
+                        "{field} must be another player, of the same app",
+                        field="partner",
+                    ),
                 )
         now = self.clock()
         rules = as_written(resolve(request.rules))  # the same pool on a node of any version

@@ -9,7 +9,8 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
-from manille.service.api.problems import PROBLEM_JSON, STATUS, problem_body
+from manille.service.api.problems import PROBLEM_JSON, STATUS, language_headers, problem_body
+from manille.service.languages import asked_in
 from manille.service.server.framing import Framing
 
 MAX_HEAD_BYTES = 64 * 1024
@@ -80,7 +81,7 @@ class Protocol(Framing):
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(
-            Refusal("invalid_request", say("request.not_http", "Invalid HTTP request received."))
+            Refusal("invalid_request", say("request.not_http", "The request is not valid HTTP"))
         )
 
     def _check_time(self) -> None:
@@ -99,9 +100,12 @@ class Protocol(Framing):
 
     def _refuse(self, refusal: Refusal) -> None:
         if not self.transport.is_closing():
-            body = problem_body(refusal)
+            language = asked_in(self.headers or ())  # those that were read before the fault
+            body = problem_body(refusal, language=language)
+            head = STATUS_LINE[STATUS[refusal.code]]
+            head += b"".join(b"%b: %b\r\n" % each for each in language_headers(refusal, language))
             self.transport.write(
                 b"%bcontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b"
-                % (STATUS_LINE[STATUS[refusal.code]], PROBLEM_JSON.encode(), len(body), body)
+                % (head, PROBLEM_JSON.encode(), len(body), body)
             )
             self.transport.close()

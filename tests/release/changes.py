@@ -19,11 +19,12 @@ ADDED_FIELDS: dict[str, set[str]] = {
     "Calls": {"named_by", "turned_card"},
     "Dealt": {"turned_card"},
     "View": {"turned_card"},
+    "Problem": {"message", "params"},
 }
 
 # In lower case: headers of answers or requests, and names in Vary.
-ADDED_HEADERS: set[str] = set()
-ADDED_TO_VARY: set[str] = {"accept-encoding"}
+ADDED_HEADERS: set[str] = {"content-language"}
+ADDED_TO_VARY: set[str] = {"accept-encoding", "accept-language"}
 
 # The `event` of frames in a stream.
 ADDED_FRAMES: set[str] = {"rewound"}
@@ -66,6 +67,9 @@ MENDED_STATUSES: dict[tuple[str, str], int] = {
     ("take_seat", "If-Match: stale*"): 412,
     ("leave_seat", "If-Match: stale*"): 412,
     ("cancel_game", "If-Match: stale*"): 412,
+    # It refused null for an optional field.
+    ("create_game", 'body b\'{"rules": null}*'): 201,
+    ("create_game", 'body b\'{"rules": {"target": null}}*'): 201,
     # It read an unescaped plus as a space.
     ("list_games", "?*=2020-12-01T10:00:00+01:00"): 200,
     # It sent the last view again and again to an EventSource that already had it.

@@ -1,0 +1,96 @@
+"""A language is a folder of gettext files here, which are read when it is first asked for."""
+
+import gettext
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from importlib.resources import files
+
+from babel.messages import Catalog, Message
+from babel.messages.pofile import read_po
+
+from manille.domain.sentences import AllOf, Sentence, say
+from manille.service.languages.names import name_of
+
+PLURALS_FILE = "names.po"  # its Plural-Forms header holds for all the files of a language
+
+_HERE = files(__package__)
+
+
+class Language:
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.headers = (b"content-language", code.encode()), (b"vary", b"Accept-Language")
+
+    def word(self, sentence: str) -> str:
+        """In this language. Text that has no translation stays as it is."""
+        if not (isinstance(sentence, Sentence) and self.knows(sentence)):
+            return str(sentence)
+        forms = self._translations[sentence.key]
+        form = self._plural_form(sentence.params["count"]) if len(forms) > 1 else 0
+        params = {name: self._shown(name, value) for name, value in sentence.params.items()}
+        return forms[form].format_map(params)
+
+    def knows(self, sentence: Sentence) -> bool:
+        """Whether it is translated. English has no catalogue: its texts are in the source."""
+        return sentence.key in self._translations
+
+    @cached_property
+    def catalogues(self) -> dict[str, Catalog]:
+        """By the names of their files."""
+        folder = _HERE / self.code
+        return {
+            file.name: read_po(file.read_text("utf-8-sig").split("\n"), abort_invalid=True)
+            for file in (folder.iterdir() if folder.is_dir() else ())
+            if file.name.endswith(".po") and not file.name.startswith(".")
+        }
+
+    def entries(self) -> Iterator[tuple[str, Message]]:
+        for file, catalogue in self.catalogues.items():
+            yield from ((file, entry) for entry in catalogue if entry.id)
+
+    @cached_property
+    def _translations(self) -> dict[str | None, tuple[str, ...]]:
+        return {
+            entry.context: forms
+            for _, entry in self.entries()
+            if all(forms := forms_of(entry.string)) and not entry.fuzzy
+        }
+
+    @cached_property
+    def _plural_form(self) -> Callable[[object], int]:
+        rule = self.catalogues[PLURALS_FILE].plural_expr
+        return gettext.c2py(rule)  # type: ignore[attr-defined, no-any-return]
+
+    def _shown(self, name: str, value: object) -> object:
+        if isinstance(value, list | tuple):
+            items = [str(self._shown(name, each)) for each in value]
+            if len(items) < 2:
+                return "".join(items)
+            *others, last = items
+            if isinstance(value, AllOf):
+                both = say("list.and", "{first} and {last}", first=", ".join(others), last=last)
+                return self.word(both)
+            return self.word(
+                say("list.or", "{first} or {last}", first=", ".join(others), last=last)
+            )
+        if isinstance(value, Sentence):
+            return self.word(value)
+        return self.word(name_of(name, value)) if isinstance(value, str) else value
+
+
+def forms_of(text: str | list[str] | tuple[str, ...] | None) -> tuple[str, ...]:
+    """Babel gives a text alone, or its plural forms."""
+    return tuple(text) if isinstance(text, list | tuple) else (text or "",)
+
+
+ENGLISH = Language("en")
+LANGUAGES = {"en": ENGLISH} | {
+    code: Language(code)
+    for code in sorted(each.name for each in _HERE.iterdir() if each.is_dir())
+    if code.isalpha()
+}
+
+
+def language_of(code: str) -> Language:
+    """For "nl", "fr-BE" or "nl_BE.UTF-8". English stands in for a language that we lack."""
+    return LANGUAGES.get(code.replace("_", "-").partition("-")[0].lower(), ENGLISH)
