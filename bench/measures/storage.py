@@ -80,7 +80,7 @@ def _copy_games(store: Store, events: int) -> None:
     say(f"Copying every game {copies} times")
     for table, columns in store.query(COLUMNS):
         key = "key" if table in ("games", "idempotency") else "game_key"
-        if key not in columns:
+        if key not in columns or table == "ended_games":  # a trigger copies that one
             continue
         changed = {key: f"hashtextextended({key}::text, copy)", "wake_at": "NULL"}
         values = ", ".join(changed.get(column, f'"{column}"') for column in columns)

@@ -45,13 +45,13 @@ async def read_log(database: Database, after: Position, limit: int) -> list[Ende
 
 
 async def read_position(sql: Sql, name: str) -> Position | None:
-    rows = await sql.fetch("SELECT epoch, txid, game_key FROM log_positions WHERE name = $1", name)
+    rows = await sql.fetch("SELECT epoch, txid, last_key FROM log_positions WHERE name = $1", name)
     return first(Position, rows)
 
 
 async def add_reader(sql: Sql, name: str) -> None:
     await sql.write(
-        """INSERT INTO log_positions (name, epoch, txid, game_key) VALUES ($1, $2, $3, $4)
+        """INSERT INTO log_positions (name, epoch, txid, last_key) VALUES ($1, $2, $3, $4)
            ON CONFLICT DO NOTHING""",
         name,
         *START,
@@ -61,7 +61,7 @@ async def add_reader(sql: Sql, name: str) -> None:
 async def claim_position(tx: Transaction, name: str) -> Position | None:
     """Hold a reader's position until the commit. None if another node holds it."""
     rows = await tx.fetch(
-        "SELECT epoch, txid, game_key FROM log_positions WHERE name = $1 FOR UPDATE SKIP LOCKED",
+        "SELECT epoch, txid, last_key FROM log_positions WHERE name = $1 FOR UPDATE SKIP LOCKED",
         name,
     )
     return first(Position, rows)
@@ -69,7 +69,7 @@ async def claim_position(tx: Transaction, name: str) -> Position | None:
 
 async def set_position(tx: Transaction, name: str, position: Position) -> None:
     await tx.write(
-        "UPDATE log_positions SET epoch = $2, txid = $3, game_key = $4 WHERE name = $1",
+        "UPDATE log_positions SET epoch = $2, txid = $3, last_key = $4 WHERE name = $1",
         name,
         *position,
     )

@@ -15,7 +15,7 @@ PROJECTIONS: dict[Effect, str] = {
     DEAL_RESULTS: "deal_results",
 }
 # A row in any of these shows that a game existed, even if its head was deleted.
-GAME_TABLES = ("events", "signatures", "guests", *PROJECTIONS.values(), "feed")
+GAME_TABLES = ("events", "signatures", "guests", *PROJECTIONS.values(), "feed", "ended_games")
 
 _PAGE = 500
 

@@ -10,6 +10,7 @@ from manille.domain.chain import catch_up, extend, new_stream
 from manille.domain.events import BotTookOver
 from manille.infra.db.connect import open_database
 from manille.infra.stores.events import append_of, key_of, read_entries
+from manille.service.games.projections import read_summary, write_summary
 from tests.conftest import PATIENT, STORES, new_store
 from tests.harness import Node, ok, wait_until
 from tests.harness.local import SIGNING_KEY, LocalNode
@@ -155,3 +156,33 @@ def test_it_matches_around_a_ticket_for_new_rules(shared, release, new):
     new.start()
     wait_until(lambda: ticket(new, ann)["status"] == "matched", "the new node's match")
     assert ok(new.api.get(f"/v1/games/{ticket(new, ann)['game']}", ann))["rules"]["en_face"]
+
+
+def test_its_commands_leave_such_a_game_as_it_is(shared, release, new):
+    table = new.api.table(rules=NEW_RULES)
+    ok(table.act("north", {"type": "concede"}))
+    listing = "SELECT * FROM listings WHERE game_key = $1", key_of(table.id)
+    before = shared.query(*listing)
+    assert release.run("rebuild").returncode == 1
+    assert shared.query(*listing) == before
+    export = release.run("export")
+    assert export.returncode == 1
+    assert table.id not in export.stdout
+
+
+def test_a_new_node_finishes_its_erasure_of_a_player_in_such_a_game(release, new):
+    table = new.api.table(rules=NEW_RULES, first_dealer="north")
+    assert release.api.delete("/v1/players/me", table.players["east"]).status_code == 500
+    new.clock.advance(600)
+    new.restart()
+    wait_until(lambda: table.view()["seats"]["east"].get("bot"), "a bot to take the seat")
+
+
+def test_its_lists_survive_an_end_reason_that_it_lacks(shared, release, new):
+    table = new.api.table()
+    ok(table.act("north", {"type": "concede"}))
+    [(stored,)] = shared.query("SELECT summary FROM listings WHERE game_key = $1", key_of(table.id))
+    later = write_summary(replace(read_summary(stored), end_reason="unheard_of"), format=2)
+    shared.query("UPDATE listings SET summary = $1 WHERE game_key = $2", later, key_of(table.id))
+    [game] = ok(release.api.get("/v1/players/me/games", table.creator))["games"]
+    assert (game["status"], game["end_reason"]) == ("finished", None)

@@ -36,7 +36,7 @@ def test_rows_that_no_event_gives_are_changed_or_removed(played):
         made["games"]["finished"],
         "UPDATE listings SET summary = '{', in_lobby = true WHERE game_key = {key}",
         "UPDATE deal_results SET deal = deal + 10 WHERE game_key = {key}",
-        "INSERT INTO listings VALUES (1, 1, true, NULL, '{}')",
+        "INSERT INTO listings (game_key, created_at, in_lobby, summary) VALUES (1, 1, true, '{}')",
     )
     result = manille(store, "rebuild")
     assert "1 had rows to mend" in result.stdout and "the rows of 1 game that" in result.stdout

@@ -12,7 +12,7 @@ CREATE TABLE log_positions (
     name     text    PRIMARY KEY,
     epoch    integer NOT NULL,
     txid     bigint  NOT NULL,
-    game_key bigint  NOT NULL
+    last_key bigint  NOT NULL
 );
 
 -- Games that have ended already come first, by their time. This is slow, so it precedes the locks.
