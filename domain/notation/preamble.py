@@ -161,6 +161,8 @@ def _check_label(label: str, value: str) -> None:
         raise _belongs_in_rules(label)
     if _names_rules(value):
         raise _belongs_in_rules(value)
+    if len(words := GAME_WORDS.to_english(label).split()) == 2 and "rules" in words:
+        raise _belongs_in_rules(value)
     if GAME_WORDS.to_english(label) in _PLAYERS:
         raise unclear(_name_form())
 

@@ -226,7 +226,8 @@ class _Referee:
             raise misplay(
                 say(
                     "notation.turned_is_trump",
-                    "the turned card is {card}, and its suit is trump: name another as in 'Turned: AH'",
+                    "the turned card is {card}, and its suit is trump: "
+                    "name another as in 'Turned: AH'",
                     card=calls.turned_card,
                 )
             )

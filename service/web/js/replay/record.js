@@ -5,7 +5,7 @@ import { button, h } from "../dom.js";
 import { oneAtATime } from "../notices.js";
 import { decode, LARGEST_RECORD } from "../proof/form.js";
 import { verify } from "../proof/verify.js";
-import { t } from "../words/index.js";
+import { language, t } from "../words/index.js";
 import { nameOf } from "../words/say.js";
 
 /** @typedef {import("../proof/verify.js").Report} Report */
@@ -37,9 +37,19 @@ export function recordPanel(view, record, changed) {
 
   // A plain link would not carry the token that a private game needs.
   const downloadNotation = () =>
-    run(async () =>
-      save(await requestText("GET", `games/${view.id}/notation`), `manille-${view.id}.txt`),
-    );
+    run(async () => {
+      const text = await requestText("GET", `games/${view.id}/notation?language=${language()}`);
+      save(text, `manille-${view.id}.txt`);
+    });
+
+  const downloadSheet = () =>
+    run(async () => {
+      // Where decimals follow a comma, a spreadsheet splits its cells at semicolons.
+      const cells = (1.5).toLocaleString(navigator.language).includes(",") ? "semicolon" : "comma";
+      const text = await requestText("GET", `games/${view.id}/scoresheet.csv?spreadsheet=${cells}`);
+      // Reading the answer as text has dropped its byte-order mark.
+      save(`\ufeff${text}`, `manille-${view.id}.csv`);
+    });
 
   return () =>
     h(
@@ -64,6 +74,7 @@ export function recordPanel(view, record, changed) {
         {},
         button(".small", t("download"), () => save(record, `manille-${view.id}.json`)),
         button(".small", t("download_notation"), downloadNotation),
+        button(".small", t("download_sheet"), downloadSheet),
       ),
     );
 }

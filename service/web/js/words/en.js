@@ -205,6 +205,7 @@ export const en = {
   verify_file: "Verify a file",
   download: "Download record",
   download_notation: "As text",
+  download_sheet: "Score sheet (CSV)",
   sound: "The checks passed",
   unvouched: "Consistent, but of unknown origin",
   unsound: "This record is not sound",

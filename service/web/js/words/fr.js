@@ -207,6 +207,7 @@ export const fr = {
   verify_file: "Un fichier…",
   download: "Télécharger le relevé",
   download_notation: "En texte",
+  download_sheet: "Feuille de marque (CSV)",
   sound: "Les contrôles ont réussi",
   unvouched: "Cohérent, mais d’origine inconnue",
   unsound: "Ce relevé n’est pas valable",

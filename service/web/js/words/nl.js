@@ -206,6 +206,7 @@ export const nl = {
   verify_file: "Kies bestand",
   download: "Download verslag",
   download_notation: "Als tekst",
+  download_sheet: "Scoreblad (CSV)",
   sound: "De controles zijn geslaagd",
   unvouched: "Sluitend, maar van onbekende herkomst",
   unsound: "Dit verslag klopt niet",
