@@ -8,7 +8,14 @@ from litestar.config.cors import CORSConfig
 from manille.service.api.problems import handle_exception
 from manille.service.plugin import ManillePlugin
 
-_EXPOSED = ["Content-Disposition", "ETag", "Manille-Time", "Retry-After", "X-Request-Id"]
+_EXPOSED = [
+    "Content-Disposition",
+    "ETag",
+    "Manille-Skipped-Lines",
+    "Manille-Time",
+    "Retry-After",
+    "X-Request-Id",
+]
 
 
 def create_app(plugin: ManillePlugin | None = None) -> Litestar:

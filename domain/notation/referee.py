@@ -1,6 +1,7 @@
 """Refereeing a transcript: each line is played through `decide`, and each claim is checked."""
 
 from itertools import cycle
+from typing import cast
 
 from msgspec import Struct
 
@@ -38,6 +39,10 @@ class TypedGame(Struct, frozen=True):
     events: list[Event]
     names: dict[Seat, str]
     warnings: tuple[Sentence, ...] = ()
+
+    @property
+    def skipped_lines(self) -> list[int]:
+        return [cast(int, warning.params["line"]) for warning in self.warnings]
 
 
 def read_notation(

@@ -18,6 +18,7 @@ class TypedPages(NamedTuple):
 
     pages: list[bytes]
     names: dict[Seat, str]
+    skipped_lines: list[int]
 
 
 def referee(notation: bytes, **options: Any) -> TypedPages:
@@ -26,4 +27,4 @@ def referee(notation: bytes, **options: Any) -> TypedPages:
         msgspec.msgpack.encode(typed.events[place : place + EVENTS_IN_A_PAGE])
         for place in range(0, len(typed.events), EVENTS_IN_A_PAGE)
     ]
-    return TypedPages(pages, typed.names)
+    return TypedPages(pages, typed.names, typed.skipped_lines)

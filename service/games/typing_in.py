@@ -34,7 +34,10 @@ class TypingIn:
     clock: Clock
     random: Random
 
-    async def store(self, caller: Caller, notation: bytes, key: IdempotencyKey | None) -> View:
+    async def store(
+        self, caller: Caller, notation: bytes, key: IdempotencyKey | None
+    ) -> tuple[View, list[int]]:
+        """The game, and the numbers of the lines that may be settings and were skipped."""
         self.long_work.limits.spend_typed_game(caller)
         read = partial(
             referee, notation, **fresh_secrets(self.random), creator=caller.player, app=caller.app
@@ -57,6 +60,8 @@ class TypingIn:
 
             outcome = await run_once(self.database, key, self.clock(), work)
         if outcome.answer != game.id:  # a retry
-            return await self.viewer.draw(await self.states.at(*outcome), caller)
+            return await self.viewer.draw(
+                await self.states.at(*outcome), caller
+            ), typed.skipped_lines
         self.writer.announce(written)
-        return await self.viewer.draw(game, caller)
+        return await self.viewer.draw(game, caller), typed.skipped_lines

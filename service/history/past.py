@@ -8,8 +8,9 @@ import msgspec
 
 from manille.bots.analysis import Analysis
 from manille.domain.chain import Entry, Snapshot
+from manille.domain.notation import Language
 from manille.domain.refusal import Refusal
-from manille.domain.scoresheet import ScoreSheet, sheet_of
+from manille.domain.scoresheet import ScoreSheet, Spreadsheet, sheet_of
 from manille.domain.seats import Seat
 from manille.domain.sentences import Sentence, say
 from manille.infra.db.database import Database, Unavailable
@@ -87,17 +88,19 @@ class Past:
 
         return await self.answers.get(_once_ended(snapshot, "sheet", seat), make)
 
-    async def score_sheet_csv(self, caller: Caller, game_id: str) -> Prepared:
+    async def score_sheet_csv(
+        self, caller: Caller, game_id: str, spreadsheet: Spreadsheet | None
+    ) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
         seat, names = snapshot.game.seat_of(caller.player), await self.viewer.names(snapshot)
         long = snapshot.game.deals_dealt > _SHORT_SHEET
 
         async def make() -> bytes:
             sheet = renderings.pack(await self._sheet(snapshot, seat))
-            render = partial(renderings.csv, sheet, names)
+            render = partial(renderings.csv, sheet, names, spreadsheet)
             return await self.long_work.run(render) if long else render()
 
-        key = _once_ended(snapshot, "csv", seat, *sorted(names.items()))
+        key = _once_ended(snapshot, "csv", seat, spreadsheet, *sorted(names.items()))
         return await self.answers.get(key, make, long=long)
 
     async def deal(self, caller: Caller, game_id: str, deal: int) -> Prepared:
@@ -112,12 +115,14 @@ class Past:
         render = partial(renderings.record, game_id=snapshot.id, signature=signature)
         return await self._rendered(("record", snapshot.hash, signature), render, snapshot)
 
-    async def notation(self, caller: Caller, game_id: str) -> Prepared:
+    async def notation(self, caller: Caller, game_id: str, language: Language) -> Prepared:
         snapshot = await self.viewer.visible(game_id, caller)
         _check_ended(snapshot, say("game.notation", "notation"))
         names, at = await self.viewer.names(snapshot), snapshot.created_at
-        render = partial(renderings.notation, names=names, game_id=snapshot.id, at=at)
-        key = ("notation", snapshot.hash, *sorted(names.items()))
+        render = partial(
+            renderings.notation, names=names, game_id=snapshot.id, at=at, language=language
+        )
+        key = ("notation", snapshot.hash, language, *sorted(names.items()))
         return await self._rendered(key, render, snapshot)
 
     async def analysis(self, caller: Caller, game_id: str, deal: int) -> Prepared:

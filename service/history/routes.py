@@ -6,8 +6,9 @@ from litestar import Response, get, post
 from litestar.params import PathParameter, QueryParameter, RawBody
 
 from manille.bots.analysis import Analysis
+from manille.domain.notation import Language
 from manille.domain.review import OpenDeal
-from manille.domain.scoresheet import ScoreSheet
+from manille.domain.scoresheet import ScoreSheet, Spreadsheet
 from manille.domain.view import View
 from manille.infra.stores.events import LAST_VERSION
 from manille.service.api.controller import ApiController
@@ -31,6 +32,16 @@ After = Annotated[
     int, QueryParameter(ge=0, le=LAST_VERSION, description="The last version that you have.")
 ]
 EntryLimit = Annotated[int, QueryParameter(ge=1, le=1000, description="The most entries to give.")]
+LanguageInQuery = Annotated[
+    Language, QueryParameter(description="Write it in English, Dutch or French.")
+]
+SpreadsheetInQuery = Annotated[
+    Spreadsheet | None,
+    QueryParameter(
+        description="For a spreadsheet on Windows: a byte-order mark, and this between the cells. "
+        "Use `semicolon` where decimals follow a comma."
+    ),
+]
 _PREPARED: dict[str, Any] = {"conditional": True, "uncompressed": True}
 
 
@@ -67,13 +78,17 @@ class GameHistoryController(ApiController):
 
     @get("/scoresheet.csv", media_type="text/csv", **_PREPARED)
     async def get_score_sheet_csv(
-        self, request: ApiRequest, game_id: PathId, past: Service[Past]
+        self,
+        request: ApiRequest,
+        game_id: PathId,
+        past: Service[Past],
+        spreadsheet: SpreadsheetInQuery = None,
     ) -> Response[bytes]:
         """Download the chart as CSV.
 
         A player's name is always text, and never becomes a formula in a spreadsheet.
         """
-        sheet = await past.score_sheet_csv(request.caller, game_id)
+        sheet = await past.score_sheet_csv(request.caller, game_id, spreadsheet)
         return PreparedResponse(sheet, f"manille-{game_id}.csv")
 
     @get(
@@ -125,14 +140,18 @@ class GameHistoryController(ApiController):
 
     @get("/notation", media_type="text/plain", errors="not_revealed", **_PREPARED)
     async def get_notation(
-        self, request: ApiRequest, game_id: PathId, past: Service[Past]
+        self,
+        request: ApiRequest,
+        game_id: PathId,
+        past: Service[Past],
+        language: LanguageInQuery = "en",
     ) -> Response[bytes]:
         """Download a game that has ended, in the notation for people.
 
         It has a header, then for each deal the hands, the calls, a line for each trick and the
         score.
         """
-        text = await past.notation(request.caller, game_id)
+        text = await past.notation(request.caller, game_id, language)
         return PreparedResponse(text, f"manille-{game_id}.txt")
 
 
@@ -144,18 +163,20 @@ class RecordsController(ApiController):
         "/notation",
         guards=[is_known],
         request_max_body_size=128 * 1024,
-        response_class=ViewResponse,
+        answer=View,
     )
     async def type_in_game(
         self, request: ApiRequest, body: RawBody, typing_in: Service[TypingIn]
-    ) -> View:
+    ) -> ViewResponse:
         """Referee and store a game that was played at a real table.
 
-        The body is the notation, in UTF-8 or UTF-16. A mistake is refused with its line and cause.
-        The game's `origin` is `typed_in`: it can be replayed and analysed, but its deals are not
-        proved.
+        The body is the notation in English, Dutch or French, in UTF-8 or UTF-16. A mistake is
+        refused with its line and cause. The game's `origin` is `typed_in`: it can be replayed and
+        analysed, but its deals are not proved.
         """
-        return await typing_in.store(request.caller, body, request.idempotency_key)
+        view, skipped = await typing_in.store(request.caller, body, request.idempotency_key)
+        lines = {"manille-skipped-lines": ", ".join(map(str, skipped))} if skipped else None
+        return ViewResponse(view, headers=lines)
 
     @get("/signing-keys")
     async def list_signing_keys(self, signing_keys: Service[SigningKeys]) -> SigningKeyList:

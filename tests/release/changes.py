@@ -23,7 +23,7 @@ ADDED_FIELDS: dict[str, set[str]] = {
 }
 
 # In lower case: headers of answers or requests, and names in Vary.
-ADDED_HEADERS: set[str] = {"content-language"}
+ADDED_HEADERS: set[str] = {"manille-skipped-lines", "content-language"}
 ADDED_TO_VARY: set[str] = {"accept-encoding", "accept-language"}
 
 # The `event` of frames in a stream.
@@ -35,6 +35,8 @@ ADDED_METRICS: set[str] = set()
 # Anything else that the failing test of the OpenAPI document prints as "added", as a pattern for
 # fnmatch: "paths /v1/lobby get parameters preset", or "SeatRequest.* type null".
 ADDED_TO_DOCUMENT: set[str] = {
+    "paths /v1/games/{game_id}/notation get parameters language",
+    "paths /v1/games/{game_id}/scoresheet.csv get parameters spreadsheet",
     # In a request, null means "not given".
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),

@@ -54,6 +54,12 @@ def answer_headers(etag: str, time: str) -> dict[str, Json]:
         "ETag": ("For `If-Match` and `If-None-Match`.", _TEXT, etag),
         "Retry-After": ("Seconds to wait before a retry.", {"type": "integer", "minimum": 0}, 1),
         "WWW-Authenticate": ("The scheme to use.", _TEXT, "Bearer"),
+        "Manille-Skipped-Lines": (
+            "The lines of a typed-in game that look like settings but were not understood, if "
+            "any. They were taken for a title: show them to whoever typed the game.",
+            _TEXT,
+            "2, 3",
+        ),
         "Content-Disposition": (
             "A name for the file.",
             _TEXT,
@@ -79,7 +85,13 @@ def read_by(operation: Operation) -> list[Json]:
 
 def written_by(operation: Operation) -> Json:
     tagged = operation.answer is View or operation.conditional
-    return _written({"ETag": tagged, "Content-Disposition": operation.download})
+    return _written(
+        {
+            "ETag": tagged,
+            "Content-Disposition": operation.download,
+            "Manille-Skipped-Lines": operation.id == "type_in_game",
+        }
+    )
 
 
 def written_with_error(status: int) -> Json:
