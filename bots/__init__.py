@@ -24,7 +24,7 @@ def choose(
     if not view.legal_actions:
         raise ValueError("A bot needs the view of the seat whose turn it is")
     if level == "easy":
-        return easy.choose(view, seed)
+        return easy.choose(view, events, seed)
     if level == "club":
         return club.choose(view, events)
     until = math.inf if seconds is None else monotonic() + seconds

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from manille.bots.extra import need_solver
 from manille.bots.memory import cards_played
-from manille.domain.cards import TRUMPS, Card, Cards, Trump
+from manille.domain.cards import TRUMP_OF_SUIT, TRUMPS, Card, Cards, Trump
 from manille.domain.events import CardPlayed, DealScored, Dealt, Event, Hands, TrumpChosen
 from manille.domain.rules import Rules
 from manille.domain.scoring import trick_value
@@ -46,11 +46,13 @@ class Analysis(Struct, frozen=True):
 
     deal: int
     dealer: Seat
-    trump: Annotated[Trump, Meta(description="What the dealer named.")]
+    trump: Annotated[Trump, Meta(description="What was named or turned.")]
     points: Annotated[ByTeam, Meta(description="The count as played.")]
     trumps: Annotated[list[AnalysedTrump], Meta(description="Each trump that the rules allow.")]
     cards: Annotated[list[AnalysedCard], Meta(description="In the order played.")]
     note: str
+    named_by: Annotated[Seat | None, Meta(description="Null if a card was turned.")] = None
+    turned_card: Annotated[Card | None, Meta(description="Null if trump was named.")] = None
 
 
 def analyse(rules: Rules, events: Sequence[Event]) -> Analysis:
@@ -59,7 +61,10 @@ def analyse(rules: Rules, events: Sequence[Event]) -> Analysis:
         raise ValueError("Analysis needs one deal's events, from its Dealt to its DealScored")
     need_solver()
     dealt, scored, played = events[0], events[-1], cards_played(events)
-    trump = next(event.trump for event in events if isinstance(event, TrumpChosen))
+    if dealt.turned_card:
+        trump, named_by = TRUMP_OF_SUIT[dealt.turned_card[1]], None
+    else:
+        trump, named_by = next((e.trump, e.seat) for e in events if isinstance(e, TrumpChosen))
     hands = {seat: tuple(each.card for each in played if each.seat == seat) for seat in SEATS}
     return Analysis(
         deal=dealt.deal,
@@ -69,6 +74,8 @@ def analyse(rules: Rules, events: Sequence[Event]) -> Analysis:
         trumps=list(_trumps(rules, hands, played[0].seat, dealt.dealer)),
         cards=list(_cards(rules, hands, trump, played)),
         note=HINDSIGHT,
+        named_by=named_by,
+        turned_card=dealt.turned_card,
     )
 
 

@@ -4,10 +4,11 @@ from manille.bots.bits import ACES, KINGS, MANILLES, SUITS, count, points
 from manille.bots.memory import ME, PARTNER
 
 TAP_FROM, DOUBLE_TAP_FROM = 32, 44
+NAME_FROM = 36  # with less, partner's choice does better than our own
 
 
 def expected_count(hand: int, trumps: int, dealer: int) -> int:
-    """Roughly what the team of this hand will count."""
+    """Roughly what the team of this hand will count. `dealer` is whoever named trump."""
     manilles, aces = hand & MANILLES & ~trumps, hand & ACES & ~trumps
     backed = count(aces & manilles >> 1)
     if not trumps:
@@ -29,6 +30,11 @@ def usual_trumps(hand: int, no_trump: bool) -> int:
     if no_trump and expected_count(hand, 0, ME) >= expected_count(hand, best, ME):
         return 0
     return best
+
+
+def urge_to_name(hand: int, no_trump: bool) -> int:
+    """Name trump from zero up. Below it, pass the choice where that is allowed."""
+    return expected_count(hand, usual_trumps(hand, no_trump), ME) - NAME_FROM
 
 
 def urge_to_tap(hand: int, trumps: int, dealer: int) -> int:

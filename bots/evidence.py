@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 from manille.bots.bits import (
-    ALL,
     NO_TRICK,
     Trick,
     after,
@@ -17,12 +16,12 @@ from manille.bots.bits import (
     ruled_out,
     trump_bits,
 )
-from manille.bots.memory import LEFT, ME, PLAYERS, this_deal
+from manille.bots.memory import LEFT, ME, PLAYERS, may_be_dealt, namer, this_deal
 from manille.domain.events import CardPlayed, Event, Passed, Tapped, TrumpChosen
 from manille.domain.seats import clockwise_from
 from manille.domain.view import View
 
-CARD, TRUMP, TAP = range(3)
+CARD, TRUMP, TAP, NAMED_ITSELF, PASSED_THE_CHOICE = range(5)
 
 
 class Clue(NamedTuple):
@@ -46,7 +45,7 @@ class Evidence(NamedTuple):
     trick: Trick
     trumps: int
     options: int
-    dealer: int
+    dealer: int  # or their partner, if that is who names trump
     clues: list[Clue]
 
 
@@ -54,7 +53,8 @@ def gather(view: View, events: Sequence[Event]) -> Evidence:
     assert view.you and view.dealer and view.hand
     seats, deal = clockwise_from(view.you), this_deal(events)
     trumps, options = trump_bits(view.trump or "no_trump"), options_of(view.rules)
-    dealer, may_hold, trick, clues = seats.index(view.dealer), [ALL] * PLAYERS, NO_TRICK, []
+    dealer, may_hold = seats.index(namer(view)), [may_be_dealt(view, seat) for seat in seats]
+    trick, clues, has_trump = NO_TRICK, [], view.turned_card is not None
     played = [
         bits(each.card for each in deal if isinstance(each, CardPlayed) and each.seat == seat)
         for seat in seats
@@ -71,9 +71,16 @@ def gather(view: View, events: Sequence[Event]) -> Evidence:
             may_hold = [cards & ~card for cards in may_hold]
             played[seat] ^= card
             trick = NO_TRICK if event.trick_winner else after(trick, card, trumps)
-        elif isinstance(event, TrumpChosen) and not event.blind:
-            clue = Clue(seat, TRUMP, since, view.rules.no_trump, from_dealer)
-        elif isinstance(event, Tapped | Passed):
+        elif isinstance(event, TrumpChosen):
+            has_trump = True
+            if not event.blind:
+                clue = Clue(seat, TRUMP, since, view.rules.no_trump, from_dealer)
+            if clue and view.rules.en_face and event.seat == view.dealer and seat != ME:
+                clues.append(clue._replace(kind=NAMED_ITSELF))
+        elif isinstance(event, Passed) and not has_trump:
+            clue = Clue(seat, PASSED_THE_CHOICE, since, view.rules.no_trump, from_dealer)
+        elif isinstance(event, Tapped | Passed) and not view.turned_card:
+            # The model of a tap supposes a trump that someone chose.
             clue = Clue(seat, TAP, since, isinstance(event, Tapped), from_dealer)
         if clue and seat != ME:
             clues.append(clue)

@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from manille.bots import club
 from manille.bots.bits import ALL, NO_TRICK, SUITS, bit, lowest, trump_bits
+from manille.bots.calls import usual_trumps
 from manille.bots.evidence import Evidence, gather
-from manille.bots.memory import LEFT, ME, PLAYERS
+from manille.bots.memory import LEFT, ME, PARTNER, PLAYERS
 from manille.bots.solver import samples
 from manille.bots.solver.jit import Array
 from manille.bots.solver.stakes import Stakes, stakes_of
 from manille.domain.actions import Action, ChooseTrump, Pass, PlayCard, Tap
 from manille.domain.events import Event
+from manille.domain.seats import clockwise_from
 from manille.domain.view import View
 
 FEWEST_DEALS, MOST_DEALS = 600, 2400  # drawn for a decision; the closer it is, the more
@@ -86,33 +88,45 @@ def _compared(
     return running, found.mean(axis=1), np.concatenate(drawn)
 
 
-def _from_the_start(known: Evidence, deals: Array, stakes: Stakes, *, blind: bool) -> Array:
-    leader = (known.dealer + (ME if blind else LEFT)) % PLAYERS
+def _from_the_start(view: View, known: Evidence, deals: Array, stakes: Stakes) -> Array:
+    assert view.you and view.dealer
+    dealer, blind = clockwise_from(view.you).index(view.dealer), view.calls and view.calls.blind
+    leader = (dealer + (ME if blind else LEFT)) % PLAYERS
     scores = stakes.scores(samples.played_out(known, deals, leader))
     return -scores if leader % 2 else scores
 
 
 def _trump(view: View, known: Evidence, stakes: Stakes, seed: int, until: float) -> Action:
-    trumps = [action.trump for action in view.legal_actions if isinstance(action, ChooseTrump)]
+    calls = view.legal_actions
+
+    def scores_with(trumps: int, named_by: int, deals: Array) -> Array:
+        named = known._replace(trumps=trumps, dealer=named_by)
+        scores = _from_the_start(view, named, deals, stakes)
+        return stakes.towards_target(scores, doubled=not trumps)
 
     def worth(deals: Array, choice: int) -> float:
-        named = known._replace(trumps=trump_bits(trumps[choice]))
-        scores = _from_the_start(named, deals, stakes, blind=False)
-        scores = stakes.towards_target(scores, doubled=trumps[choice] == "no_trump")
+        if isinstance(call := calls[choice], ChooseTrump):
+            scores = scores_with(trump_bits(call.trump), ME, deals)
+        else:  # in each deal, partner names what the rules of thumb give for their hand
+            hands = deals[:, PARTNER].tolist()
+            theirs = np.array([usual_trumps(hand, view.rules.no_trump) for hand in hands])
+            scores = np.concatenate(
+                [scores_with(each, PARTNER, deals[theirs == each]) for each in sorted(set(theirs))]
+            )
         return float(-NERVE * np.expm1(-scores / NERVE).mean())
 
-    running, means, _ = _compared(known, seed, until, len(trumps), worth)
-    return ChooseTrump(trumps[int(running[means.argmax()])])
+    running, means, _ = _compared(known, seed, until, len(calls), worth)
+    return calls[int(running[means.argmax()])]
 
 
 def _tap(view: View, known: Evidence, stakes: Stakes, seed: int, until: float) -> Action:
     calls = (Pass(), Tap())
-    margin = TAP_MARGIN * view.multiplier if view.phase == "tapping" else 0
+    may_be_answered = view.trump != "no_trump" or view.rules.double_tap_no_trump
+    margin = TAP_MARGIN * view.multiplier if view.phase == "tapping" and may_be_answered else 0
 
     def worth(deals: Array, choice: int) -> float:
-        assert view.calls
         tapped = calls[choice] == Tap()
-        scores = _from_the_start(known, deals, stakes, blind=view.calls.blind)
+        scores = _from_the_start(view, known, deals, stakes)
         return float(stakes.towards_target(scores, doubled=tapped).mean() - margin * tapped)
 
     running, means, _ = _compared(known, seed, until, len(calls), worth)

@@ -37,7 +37,7 @@ from manille.domain.game import (
     Tapping,
 )
 from manille.domain.rules import Rules
-from manille.domain.scoring import Calls
+from manille.domain.scoring import Calls, turned_points
 from manille.domain.seats import LEFT, PARTNER, TEAM, Seat
 from manille.domain.tricks import Play, TakenTrick
 
@@ -164,4 +164,5 @@ def _scored(game: Game, event: DealScored) -> ScoredDeal:
         multiplier=event.multiplier,
         awarded=event.awarded,
         score=event.score,
+        turned_points=turned_points(phase.calls),
     )

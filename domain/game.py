@@ -1,8 +1,8 @@
 """The state of a game. Only `evolve` builds it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from manille.domain.events import GameCreated, GameEnded, Hands
 from manille.domain.rulebooks import Rulebook, rulebook
@@ -82,6 +82,9 @@ class ScoredDeal(Struct, frozen=True, gc=False):
     multiplier: int
     awarded: ByTeam
     score: ByTeam
+    turned_points: Annotated[
+        int, Meta(description="What a turned card scored for the dealer's team. Part of `awarded`.")
+    ] = 0
 
 
 class Game(_State, frozen=True):
@@ -117,6 +120,20 @@ class Game(_State, frozen=True):
     @property
     def turn(self) -> Seat | None:
         return self.deal.phase.turn if self.deal else None
+
+    @property
+    def just_dealt(self) -> bool:
+        """Whether the deal waits for its very first move."""
+        if self.deal is None:
+            return False
+        rules, phase = self.rules, self.deal.phase
+        if isinstance(phase, Playing):
+            return rules.turned_card and not (rules.tapping or phase.trick or phase.last_trick)
+        if isinstance(phase, Tapping):
+            return rules.turned_card and not phase.calls.passed
+        if isinstance(phase, ChoosingTrump):
+            return not rules.blind and phase.turn == self.deal.dealer
+        return isinstance(phase, Calling)
 
     def seat_of(self, player: str | None) -> Seat | None:
         if player is not None:

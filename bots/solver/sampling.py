@@ -6,9 +6,9 @@ from typing import Any
 from numba.np.unsafe import ndarray
 
 from manille.bots.bits import SUITS, Trick, count, legal, lowest
-from manille.bots.calls import expected_count, urge_to_tap
+from manille.bots.calls import expected_count, urge_to_name, urge_to_tap
 from manille.bots.cardplay import usual_card
-from manille.bots.evidence import CARD, TRUMP
+from manille.bots.evidence import CARD, NAMED_ITSELF, TAP, TRUMP
 from manille.bots.memory import ME, PARTNER, PLAYERS, Outlook
 from manille.bots.solver.instinct import rating
 from manille.bots.solver.jit import (
@@ -51,8 +51,8 @@ def _chance_of_trump(hand: int, trumps: int, no_trump: int, doubt: float) -> flo
 
 
 @inner
-def _chance_of_tap(urge: int, tapped: bool, doubt: float) -> float:
-    return 0.02 * doubt + 1 / (1 + math.exp((urge + 0.5) / (-doubt if tapped else doubt)))
+def _chance_of_call(urge: int, made: bool, doubt: float) -> float:
+    return 0.02 * doubt + 1 / (1 + math.exp((urge + 0.5) / (-doubt if made else doubt)))
 
 
 @inner
@@ -95,9 +95,12 @@ def likelihood(
             steady *= _chance_of_trump(held, trumps, detail, STEADY_DOUBT)
             loose *= _chance_of_trump(held, trumps, detail, LOOSE_DOUBT)
         else:
-            urge = urge_to_tap(held, trumps, dealer)
-            steady *= _chance_of_tap(urge, detail != 0, STEADY_DOUBT)
-            loose *= _chance_of_tap(urge, detail != 0, LOOSE_DOUBT)
+            if kind == TAP:
+                urge, made = urge_to_tap(held, trumps, dealer), detail != 0
+            else:
+                urge, made = urge_to_name(held, detail != 0), kind == NAMED_ITSELF
+            steady *= _chance_of_call(urge, made, STEADY_DOUBT)
+            loose *= _chance_of_call(urge, made, LOOSE_DOUBT)
     return steady + loose
 
 

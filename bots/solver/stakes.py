@@ -11,6 +11,7 @@ from manille.bots.solver.jit import Array
 from manille.domain.cards import POINTS
 from manille.domain.events import Event
 from manille.domain.rules import Rules
+from manille.domain.scoring import turned_points
 from manille.domain.seats import OTHER_TEAM, TEAM
 from manille.domain.tricks import TRICKS_IN_A_DEAL
 from manille.domain.view import View
@@ -40,7 +41,7 @@ class Stakes(NamedTuple):
 
 
 def stakes_of(view: View, events: Sequence[Event]) -> Stakes:
-    assert view.you
+    assert view.you and view.dealer
     rules, team = view.rules, TEAM[view.you]
     counted = pot = 0
     for played in cards_played(events):
@@ -48,5 +49,9 @@ def stakes_of(view: View, events: Sequence[Event]) -> Stakes:
         if played.trick_winner:
             counted += pot + rules.trick_points if TEAM[played.trick_winner] == team else 0
             pot = 0
-    we_need, they_need = (rules.target - view.score.of(each) for each in (team, OTHER_TEAM[team]))
+    score = view.score.plus(TEAM[view.dealer], turned_points(view.calls) if view.calls else 0)
+    # A team that the turned card takes to the target must still stay ahead of the other.
+    ours, theirs = score.of(team), score.of(OTHER_TEAM[team])
+    we_need = max(0, max(rules.target, theirs + 1) - ours)
+    they_need = max(0, max(rules.target, ours + 1) - theirs)
     return Stakes(rules, counted, view.tricks_won.of(team), view.multiplier, we_need, they_need)

@@ -62,6 +62,8 @@ class DealResultRow(NamedTuple):
     double_tapped_by: str | None
     dealer_points: int
     balance: int  # awarded to the dealer's team, less what was awarded to the other
+    passed_to: str | None = None  # the dealer's partner, if they named trump
+    turned_points: int | None = None  # part of `balance`, if a card was turned
 
 
 class FeedRow(NamedTuple):

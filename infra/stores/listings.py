@@ -40,6 +40,7 @@ class DealGroup(NamedTuple):
     blind: bool
     tapped: bool  # by this player
     double_tapped: bool
+    named_by: Seat | None  # None for a turned card
     deals: int
     won_by_dealer: int  # this and the rest are for the dealer's team
     lost_by_dealer: int
@@ -140,12 +141,14 @@ async def deals_of(sql: Sql, player: str) -> list[DealGroup]:
         """SELECT p.seat, d.dealer, d.trump, d.blind,
                   coalesce(d.tapped_by = p.seat, false),
                   coalesce(d.double_tapped_by = p.seat, false),
+                  CASE WHEN d.turned_points IS NULL THEN coalesce(d.passed_to, d.dealer) END,
                   count(*),
-                  count(*) FILTER (WHERE d.balance > 0), count(*) FILTER (WHERE d.balance < 0),
+                  count(*) FILTER (WHERE d.balance > coalesce(d.turned_points, 0)),
+                  count(*) FILTER (WHERE d.balance < coalesce(d.turned_points, 0)),
                   sum(d.dealer_points), CAST(sum(d.balance) AS bigint)
            FROM participants p JOIN deal_results d ON d.game_key = p.game_key
            WHERE p.player_id = $1 AND p.result IS NOT NULL
-           GROUP BY 1, 2, 3, 4, 5, 6""",
+           GROUP BY 1, 2, 3, 4, 5, 6, 7""",
         player,
     )
     return [DealGroup(*row) for row in rows]

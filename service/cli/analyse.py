@@ -72,7 +72,12 @@ def _scored_deals(events: Sequence[Event]) -> Iterator[Sequence[Event]]:
 
 
 def _lines(deal: Analysis) -> Iterator[str]:
-    title = f"Deal {deal.deal}: {deal.dealer} named {hyphenated(deal.trump)}"
+    called = f"{deal.dealer} named {hyphenated(deal.trump)}"
+    if deal.turned_card:
+        called = f"{deal.dealer} turned {deal.turned_card}"
+    elif deal.named_by != deal.dealer:
+        called = f"{deal.dealer} passed, {deal.named_by} named {hyphenated(deal.trump)}"
+    title = f"Deal {deal.deal}: {called}"
     yield click.style(f"{title}, count {write_pair(deal.points)} (north-south first)", bold=True)
     trumps = ", ".join(f"{hyphenated(each.trump)} {each.value}" for each in deal.trumps)
     yield f"  worth to the dealer: {trumps}"

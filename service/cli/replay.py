@@ -66,6 +66,8 @@ def _deal_lines(log: DealLog, typed_in: bool) -> Iterator[str]:
     yield click.style(f"Deal {log.dealt.deal}, dealer {log.dealt.dealer}{prepared}", bold=True)
     for seat in SEATS:
         yield f"  {seat:<6} {_cards(log.hands[seat])}"
+    if turned := log.dealt.turned_card:
+        yield f"  turned {_cards([turned])}"
     if log.calls:
         yield f"  {'calls':<6} {', '.join(map(write_call, log.calls))}"
     if log.tricks or log.unfinished_trick:
@@ -79,6 +81,7 @@ def _deal_lines(log: DealLog, typed_in: bool) -> Iterator[str]:
         yield (
             f"  count {write_pair(result.points)}, x{result.multiplier}"
             + (f" ({factors})" if factors else "")
+            + (f", {result.turned_points} for the turned card" if result.turned_points else "")
             + f", awarded {write_pair(result.awarded)}, score {write_pair(result.score)}"
         )
     else:

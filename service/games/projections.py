@@ -186,4 +186,6 @@ def _deal_result(key: int, deal: ScoredDeal) -> DealResultRow:
         double_tapped_by=calls.double_tapped_by,
         dealer_points=deal.points.of(team),
         balance=deal.awarded.of(team) - deal.awarded.of(OTHER_TEAM[team]),
+        passed_to=None if calls.named_by == deal.dealer else calls.named_by,
+        turned_points=deal.turned_points if calls.turned_card else None,
     )

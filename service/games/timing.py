@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from manille.domain.chain import Snapshot
-from manille.domain.game import Calling, ChoosingTrump, Game
+from manille.domain.game import Game
 from manille.domain.seats import BotLevel
 from manille.service.runtime.settings import Settings
 
@@ -31,8 +31,7 @@ def deadline(snapshot: Snapshot) -> int | None:
     game = snapshot.game
     if not game.created.turn_seconds or not game.deal:
         return None
-    just_dealt = isinstance(game.deal.phase, Calling if game.rules.blind else ChoosingTrump)
-    grace = GRACE_MS if just_dealt and game.last_deal else 0
+    grace = GRACE_MS if game.just_dealt and game.last_deal else 0
     return snapshot.at + game.created.turn_seconds * 1000 + grace
 
 

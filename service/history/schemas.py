@@ -112,3 +112,6 @@ class Statistics(Struct):
     blind_calls: Tally
     taps: Tally
     double_taps: Tally
+    choices_passed: Annotated[
+        Tally, Meta(description="The deals in which the player passed the choice of trump.")
+    ]

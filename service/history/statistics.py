@@ -25,12 +25,16 @@ async def statistics_of(database: Database, player: str) -> Statistics:
         blind_calls=Tally(),
         taps=Tally(),
         double_taps=Tally(),
+        choices_passed=Tally(),
     )
     for group in await listings.deals_of(database, player):
         _add(stats.deals, group)
         if group.seat == group.dealer:
             stats.points_as_dealer += group.dealer_points
             _add(stats.as_dealer, group)
+            if group.named_by not in (None, group.seat):
+                _add(stats.choices_passed, group)
+        if group.seat == group.named_by:
             _add(trumps[group.trump], group)
             if group.blind:
                 _add(stats.blind_calls, group)

@@ -13,6 +13,7 @@ from manille.service.api.static import (
     last_segment,
     static_files,
 )
+from manille.service.web.declared import declared_js
 
 _FOLDER = Path(__file__).parent
 
@@ -51,4 +52,12 @@ def web_routes() -> list[ControllerRouterHandler]:
         page = at_root if request.scope["path"] == "/" else under_prefix
         return cacheable(request, page, "text/html", _HEADERS)
 
-    return [web_table, static_files("/web", files, _HEADERS)]
+    declared = declared_js()
+
+    @route(
+        "/web/declared.js", http_method=[HttpMethod.GET, HttpMethod.HEAD], include_in_schema=False
+    )
+    async def declarations(request: AnyRequest) -> Response[bytes]:
+        return cacheable(request, declared, "text/javascript", _HEADERS)
+
+    return [web_table, declarations, static_files("/web", files, _HEADERS)]

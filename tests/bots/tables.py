@@ -20,12 +20,24 @@ from manille.domain import (
 )
 from manille.domain.cards import DECK
 from manille.domain.events import DealScored
+from manille.domain.rules import NOT_WITH
 
 FLEMISH = house_rules("flemish")
 LEVELS = ["easy", "club", "expert"]
 SEEDS = st.integers(0, 2**32)
+
+
+def _without_conflict(**options):
+    for option, others in NOT_WITH.items():
+        options |= dict.fromkeys(others if options[option] else (), False)
+    return house_rules(**options)
+
+
 RULES = st.builds(
-    house_rules,
+    _without_conflict,
+    en_face=st.booleans(),
+    double_tap_no_trump=st.booleans(),
+    turned_card=st.sampled_from([False, False, True]),
     target=st.sampled_from([1, 101]),
     no_trump=st.booleans(),
     tapping=st.booleans(),

@@ -49,6 +49,8 @@ def with_hidden_cards_swapped(table, chance):
         held = [other.game.deal.hands[seat] for seat in seats]
         if all(held):
             a, b = map(chance.choice, held)
+            if table.view.turned_card in (a, b):
+                continue
             swap = {a: b, b: a}
             hands = {s: tuple(swap.get(c, c) for c in hand) for s, hand in other.hands.items()}
             try:

@@ -17,7 +17,7 @@ from tests.web.visitor import Visitor
 
 ROOT = Path(__file__).parents[2]
 VECTORS = (ROOT / "docs/proof.md").read_text().partition("## Test vectors")[2]
-SHUFFLES, RECORD = map(json.loads, re.findall(r"```json\n(.*?)```", VECTORS, re.DOTALL))
+SHUFFLES, RECORD, VERSIONS = map(json.loads, re.findall(r"```json\n(.*?)```", VECTORS, re.DOTALL))
 SAMPLE = json.loads((ROOT / "tests/fixtures/sample-record.json").read_text())
 KEY = Ed25519PrivateKey.from_private_bytes(b"\x11" * 32)
 
@@ -138,18 +138,16 @@ def swap_two_cards(events):
         (lambda e: e.insert(6, {"type": "CardPlayed", "seat": "east", "card": "KC"}), 7, "card"),
         (lambda events: events.pop(), 7, "unfinished"),
         (lambda events: events[5].pop("sealed"), 6, "form"),
+        (lambda events: events[0].update(rules_version=0), 1, "form"),
+        (lambda events: events[0].update(reserved={"kitty": "p1"}), 1, "form"),
+        (lambda events: events[5].update(turned_card="TD"), 6, "shuffle"),
         (lambda events: events[0].update(prepared=1), 1, "form"),
-        (lambda events: events[1].update(note="hello"), 2, "form"),
         (lambda events: events[1].update(cut=5), 2, "form"),
         (lambda events: events[1].update(cut=False), 2, "form"),
-        (lambda events: events[0]["rules"].update(note=1), 1, "form"),
         (lambda events: events[0]["rules"].update(target=101.0), 1, "form"),
         (lambda events: events[0].update(turn_seconds=2**53), 1, "form"),
-        (lambda events: events[0]["sealed"].update(note=1), 1, "form"),
         (lambda events: events[0]["sealed"].update(deals=None), 1, "form"),
-        (lambda events: events[5]["sealed"].update(note=1), 6, "form"),
         (lambda events: events[5]["sealed"]["hands"].update(kitty=[]), 6, "form"),
-        (lambda events: events.insert(6, {"type": "Toasted"}), 7, "form"),
     ],
 )
 def test_a_forgery_by_the_signer_is_found(page, edit, version, flaw):

@@ -252,4 +252,5 @@ def _statistics(game: SampleGame) -> history.Statistics:
         blind_calls=won,
         taps=nothing,
         double_taps=nothing,
+        choices_passed=nothing,
     )

@@ -6,7 +6,7 @@ import { card } from "./table/cards.js";
 import { t } from "./words/index.js";
 
 const POINTS = Object.entries({ TH: 5, AH: 4, KH: 3, QH: 2, JH: 1, "9H": 0, "8H": 0, "7H": 0 });
-const TOPICS = /** @type {const} */ (["trump", "play", "score", "double", "keys"]);
+const TOPICS = /** @type {const} */ (["trump", "play", "score", "double", "house", "keys"]);
 
 export function openHelp() {
   const ladder = POINTS.map(([name, points]) => h("li", {}, card(name), points));

@@ -18,10 +18,14 @@ interface Calls {
   tapped_by: Seat | null;
   double_tapped_by: Seat | null;
   passed: Seat[];
+  named_by: Seat | null;
+  turned_card: Card | null;
 }
 
 interface ScoredDeal {
   deal: number;
+  dealer: Seat;
+  turned_points: number;
   calls: Calls;
   points: ByTeam;
   factors: Factor[];
@@ -80,6 +84,7 @@ interface Scene extends View {
 
 interface GameCreated {
   type: "GameCreated";
+  rules: Rules;
   origin: string;
   first_dealer: Seat;
   prepared: number;
@@ -87,11 +92,20 @@ interface GameCreated {
   sealed?: { secret: string; deals?: Hands[] };
 }
 
+interface Dealt {
+  type: "Dealt";
+  deal: number;
+  dealer: Seat;
+  seal: string;
+  sealed?: { hands: Hands };
+  turned_card?: Card | null;
+}
+
 type GameEvent =
   | GameCreated
   | { type: "SeatTaken"; seat: Seat; cut?: string }
   | { type: "SeatLeft"; seat: Seat }
-  | { type: "Dealt"; deal: number; dealer: Seat; seal: string; sealed?: { hands: Hands } }
+  | Dealt
   | { type: "Looked"; seat: Seat }
   | { type: "TrumpChosen"; seat: Seat; trump: string; blind: boolean }
   | { type: "Tapped"; seat: Seat; double: boolean }

@@ -53,10 +53,15 @@ export function tick(label, checked, choose) {
   return h("label.option", {}, label, h("input", { type: "checkbox", checked, onchange }));
 }
 
-/** The server judges the number. @param {string} label @param {number | null} value @param {(value: number | null) => void} choose */
-export function amount(label, value, choose) {
+/**
+ * The server judges the number.
+ * @param {string} label @param {number | null} value
+ * @param {import("../../declared.js").Option} option @param {(value: number | null) => void} choose
+ */
+export function amount(label, value, { minimum, maximum, nullable }, choose) {
   const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) =>
     choose(target.value ? Number(target.value) : null);
-  const props = { type: "number", inputmode: "numeric", value, placeholder: t("none"), onchange };
-  return h("label.option", {}, label, h("input", props));
+  const props = { type: "number", inputmode: "numeric", value, onchange };
+  const bounds = { min: minimum, max: maximum, placeholder: nullable && t("none") };
+  return h("label.option", {}, label, h("input", { ...props, ...bounds }));
 }

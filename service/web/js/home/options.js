@@ -1,41 +1,46 @@
-// Choosing a preset, house rules and the bots' level. The presets come from the server.
+// Choosing a preset, house rules and the bots' level. The presets and options come from the server.
 
+import { OPTIONS } from "../../declared.js";
 import { BOT_LEVELS } from "../api/tables.js";
 import { h } from "../dom.js";
 import { remember } from "../storage.js";
-import { knownOptions } from "../table/rules.js";
 import { t, word } from "../words/index.js";
 import { duration } from "../words/say.js";
 import { amount, botLevel, menu, segments, tick } from "./fields.js";
 
-/** @type {Record<string, string[]>} */
-const CHOICES = {
-  tie: ["nothing", "double_next", "stack"],
-  undercut: ["required", "allowed", "forbidden"],
-};
 const CLOCKS = [15, 30, 60, 300, 24 * 3600];
 
 /** @typedef {{rules: Rules, turn_seconds: number | null, visibility: string}} Wish the body of a new game */
+
+/** Turning a switch on turns off those that cannot go with it. @param {import("../../declared.js").Option} option */
+function rivalsOff({ name, not_with }) {
+  const rivals = OPTIONS.filter((it) => not_with.includes(it.name) || it.not_with.includes(name));
+  return Object.fromEntries(rivals.map((it) => [it.name, false]));
+}
 
 /** @param {Presets} presets @param {Wish} wish @param {(change: Partial<Wish>) => void} change */
 export function options({ presets }, wish, change) {
   const preset = String(wish.rules.preset);
   const rules = { ...presets.find(({ name }) => name === preset)?.rules, ...wish.rules };
 
-  /** @param {string} name */
-  function option(name) {
-    const [label, value, choices] = [word("rule", name), rules[name], CHOICES[name]];
+  /** @param {import("../../declared.js").Option} declared */
+  function option(declared) {
+    const { name, choices } = declared;
+    const [label, value] = [word("rule", name), rules[name]];
     /** @param {Rules[string]} chosen */
-    const set = (chosen) => change({ rules: { ...wish.rules, [name]: chosen } });
-    if (choices)
+    const set = (chosen) =>
+      change({
+        rules: { ...wish.rules, ...(chosen === true && rivalsOff(declared)), [name]: chosen },
+      });
+    if (choices.length)
       return menu(
         label,
         choices.map((it) => [it, word(name, it)]),
         String(value),
         set,
       );
-    if (typeof value === "boolean") return tick(label, value, set);
-    return amount(label, typeof value === "number" ? value : null, set);
+    if (typeof declared.default === "boolean") return tick(label, Boolean(value), set);
+    return amount(label, typeof value === "number" ? value : null, declared, set);
   }
 
   /** @type {[string, string][]} */
@@ -65,7 +70,7 @@ export function options({ presets }, wish, change) {
       "details",
       {},
       h("summary", {}, t("house_rules")),
-      knownOptions(rules).map(option),
+      OPTIONS.map(option),
       menu(t("clock"), [["", t("none")], ...clocks], String(wish.turn_seconds ?? ""), (seconds) =>
         change({ turn_seconds: Number(seconds) || null }),
       ),

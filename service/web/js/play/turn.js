@@ -61,13 +61,17 @@ export function calls(scene, act) {
   });
   const look = offer("look", ".primary.wide", t("look"));
   const tap = offer("tap", "", t(scene.phase === "double_tapping" ? "double_tap" : "tap"));
-  const pass = offer("pass", ".primary", t("pass"));
+  const choosing = scene.phase === "choosing_trump";
+  const pass = choosing
+    ? offer("pass", ".wide", t("pass_choice"))
+    : offer("pass", ".primary", t("pass"));
+  const question = choosing && scene.you !== scene.dealer ? "after_pass" : scene.phase;
   if (!(trumps.length || look.length || tap.length || pass.length)) return null;
   return h(
     "div.calls.paper",
     { role: "group", "aria-labelledby": "question", "data-key": scene.phase },
     look,
-    h("p.wide", { id: "question" }, word("ask", scene.phase)),
+    h("p.wide", { id: "question" }, word("ask", question)),
     trumps,
     pass,
     tap,

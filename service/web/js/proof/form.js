@@ -1,37 +1,11 @@
 // Reading a record, and the form of its entries.
 
+import { LATEST_FORMAT } from "../../declared.js";
 import { SEATS } from "../table/seats.js";
 
 export const LARGEST_RECORD = 32 * 2 ** 20;
 const DEEPEST = 16;
 const MOST_CONTAINERS = 500_000;
-
-/** @type {Record<string, string>} */
-const FIELDS = {
-  GameCreated:
-    "rules rules_version first_dealer prepared visibility origin seal sealed creator app rematch_of turn_seconds invited reserved",
-  SeatTaken: "seat player bot cut",
-  SeatLeft: "seat",
-  BotTookOver: "seat bot",
-  Dealt: "deal dealer seal sealed",
-  Looked: "seat auto",
-  TrumpChosen: "seat trump blind auto",
-  Tapped: "seat double auto",
-  Passed: "seat auto",
-  CardPlayed: "seat card trick_winner auto",
-  DealScored: "deal multiplier points awarded score",
-  GameEnded: "winner reason seat",
-};
-
-/** The keys of the objects within events, by the field that holds them. @type {Record<string, string>} */
-const INNER = {
-  rules:
-    "target deal_limit no_trump tapping blind tie max_multiplier trick_points sweep_bonus must_beat must_cut_partner undercut",
-  reserved: SEATS.join(" "),
-  points: "north_south east_west",
-  awarded: "north_south east_west",
-  score: "north_south east_west",
-};
 
 /** @param {unknown} value */
 export const isHex = (value, bytes = 32) =>
@@ -48,7 +22,8 @@ const onlyIntegers = (value) =>
     : typeof value !== "number" || Number.isSafeInteger(value);
 
 /** @param {unknown} at */
-const isTime = (at) => typeof at === "string" && at.length === 24 && new Date(at).toJSON() === at;
+export const isTime = (at) =>
+  typeof at === "string" && at.length === 24 && new Date(at).toJSON() === at;
 
 /** JSON.parse reads 1.0 as 1, so such a number is first made a true fraction. @param {string} json */
 function parse(json) {
@@ -65,13 +40,17 @@ export function decode(bytes) {
   return new TextDecoder(wide || "utf-8").decode(bytes);
 }
 
-/** Null if it is not a record that can be read. @param {string} text @returns {GameRecord | null} */
+/**
+ * Null if it is not a record that can be read. A later format may be laid out in any way.
+ * @param {string} text @returns {GameRecord | "newer" | null}
+ */
 export function readRecord(text) {
   try {
     const record = text.length <= LARGEST_RECORD && parse(text);
-    const known = record.format === "manille-record" && record.format_version === 1;
-    const whole = typeof record.game === "string" && Array.isArray(record.entries);
-    return known && whole && isPlain(text) ? record : null;
+    const numbered = Number.isInteger(record.format_version) && record.format_version > 0;
+    if (record.format !== "manille-record" || !numbered || !isPlain(text)) return null;
+    if (record.format_version > LATEST_FORMAT) return "newer";
+    return typeof record.game === "string" && Array.isArray(record.entries) ? record : null;
   } catch {
     return null;
   }
@@ -96,12 +75,9 @@ function isPlain(json) {
   return true;
 }
 
-/** Only known fields, and the right form in those that this verifier reads. @param {any} entry */
-export function wellFormed(entry) {
-  const event = entry?.event;
-  if (!isTime(entry?.at) || !Object.hasOwn(FIELDS, event?.type)) return false;
-  if (!hasOnly(event, `type ${FIELDS[event.type]}`) || !onlyIntegers(event)) return false;
-  if (!Object.entries(INNER).every(([field, keys]) => hasOnly(event[field], keys))) return false;
+/** The right form in those fields of a known event that this verifier reads. @param {any} event */
+export function wellFormed(event) {
+  if (typeof event?.type !== "string" || !onlyIntegers(event)) return false;
   const { sealed } = event;
   switch (event.type) {
     case "GameCreated": {
@@ -109,7 +85,9 @@ export function wellFormed(entry) {
       const prepared =
         Array.isArray(deals) && deals.length === event.prepared && deals.every(isDeal);
       return (
-        hasOnly(sealed, "salt secret deals") &&
+        Number.isInteger(event.rules_version) &&
+        event.rules_version > 0 &&
+        hasOnly(event.reserved, SEATS.join(" ")) &&
         isHex(sealed?.salt) &&
         isHex(sealed.secret) &&
         prepared &&
@@ -117,7 +95,7 @@ export function wellFormed(entry) {
       );
     }
     case "Dealt":
-      return hasOnly(sealed, "salt hands") && isHex(sealed?.salt) && isDeal(sealed.hands);
+      return isHex(sealed?.salt) && isDeal(sealed.hands);
     case "SeatTaken":
       return SEATS.includes(event.seat) && ((event.cut ?? null) === null || isHex(event.cut));
     case "SeatLeft":

@@ -3,12 +3,13 @@
 
 import { SEATS } from "../table/seats.js";
 import { jcs, sha256, signs } from "./digests.js";
-import { isHex, readRecord, wellFormed } from "./form.js";
+import { isHex, isTime, readRecord, wellFormed } from "./form.js";
+import { formatOf, NEWER } from "./formats.js";
 import { dealOut, leftOf, shuffledPack } from "./shuffle.js";
 
 /**
- * @typedef {"form" | "order" | "chain" | "seal" | "shuffle" | "card" | "unfinished" | "signature"} Flaw
- * @typedef {{verdict: "unreadable"} | {verdict: "unsound", version: number, flaw: Flaw} | Sound} Report
+ * @typedef {"form" | "order" | "chain" | "seal" | "shuffle" | "card" | "unfinished" | "signature" | "format"} Flaw
+ * @typedef {{verdict: "unreadable"} | {verdict: "newer"} | {verdict: "unsound", version: number, flaw: Flaw} | Sound} Report
  *
  * @typedef {object} Sound
  * @property {"sound"} verdict
@@ -25,20 +26,25 @@ import { dealOut, leftOf, shuffledPack } from "./shuffle.js";
 export async function verify(text) {
   const record = readRecord(text);
   if (!record) return { verdict: "unreadable" };
+  if (record === "newer") return { verdict: "newer" };
   const { format, format_version, game, entries, signature } = record;
   const deals = new Deals();
-  let [hash, version] = [game, 0];
+  let [hash, version, needed] = [game, 0, 1];
   /** @param {Flaw} flaw @returns {Report} */
   const unsound = (flaw) => ({ verdict: "unsound", version, flaw });
 
   for (const entry of entries) {
     version++;
-    if (!wellFormed(entry)) return unsound("form");
+    needed = Math.max(needed, formatOf(entry?.event));
+    if (!isTime(entry?.at) || (needed < NEWER && !wellFormed(entry.event))) return unsound("form");
     if (entry.version !== version) return unsound("order");
     const { sealed, ...event } = /** @type {{sealed?: object, seal?: string}} */ (entry.event);
     hash = await sha256(hash + jcs({ version, at: entry.at, event }));
     if (entry.hash !== hash) return unsound("chain");
+    // Only what was hashed or sealed can be newer: the rest is an edit.
+    if (formatOf(event) === NEWER) return { verdict: "newer" };
     if (sealed && event.seal !== (await sha256(jcs(sealed)))) return unsound("seal");
+    if (needed === NEWER) return { verdict: "newer" };
     const flaw = await deals.follow(entry.event);
     if (flaw) return unsound(flaw);
   }
@@ -47,6 +53,7 @@ export async function verify(text) {
   if (!isHex(signature?.public_key) || !isHex(signature.value, 64)) return unsound("signature");
   const signed = await signs(signature, jcs({ format, format_version, game, version, hash }));
   if (signed === false) return unsound("signature");
+  if (format_version !== needed) return unsound("format");
   const signer = signed && signature.public_key;
   return { verdict: "sound", game, hash, entries: version, signer, ...deals.summary() };
 }
@@ -76,7 +83,7 @@ class Deals {
       case "SeatLeft":
         return this.#cuts.size < 4 && this.#cuts.delete(event.seat) ? null : "order";
       case "Dealt":
-        return this.#deal(event.deal, event.dealer, event.sealed?.hands);
+        return this.#deal(event);
       case "CardPlayed": {
         const hand = this.#hands?.[event.seat];
         if (!hand?.includes(event.card)) return "card";
@@ -89,9 +96,9 @@ class Deals {
     }
   }
 
-  /** @param {number} deal @param {Seat} dealer @param {Hands} [hands] @returns {Promise<Flaw | null>} */
-  async #deal(deal, dealer, hands) {
-    const { first_dealer, sealed } = /** @type {Required<GameCreated>} */ (this.#created);
+  /** @param {Dealt} dealt @returns {Promise<Flaw | null>} */
+  async #deal({ deal, dealer, turned_card = null, sealed: shown }) {
+    const { rules, first_dealer, sealed } = /** @type {Required<GameCreated>} */ (this.#created);
     // A server that could choose the number or the dealer, or deal again, could choose the cards.
     const playedOut = SEATS.every((seat) => !this.#hands?.[seat].length);
     const inTurn = dealer === leftOf(first_dealer, this.#count) && deal === ++this.#count;
@@ -100,7 +107,8 @@ class Deals {
     const due =
       sealed.deals?.[deal - 1] ?? dealOut(await shuffledPack(sealed.secret, cuts, deal), dealer);
     this.#hands = structuredClone(due);
-    return jcs(hands) === jcs(due) ? null : "shuffle";
+    const turned = rules?.turned_card ? due[dealer].at(-1) : null;
+    return jcs(shown?.hands) === jcs(due) && turned_card === turned ? null : "shuffle";
   }
 
   summary() {

@@ -96,6 +96,8 @@ function findings(view, report, keys, file) {
     h("p", {}, reason),
   ];
   if (report.verdict === "unreadable") return failed(t("unreadable"), t("unreadable_why"));
+  if (report.verdict === "newer")
+    return [h("p.verdict", {}, t("newer")), source, h("p", {}, t("newer_why"))];
   if (report.verdict === "unsound") {
     return failed(
       t("unsound"),

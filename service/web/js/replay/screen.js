@@ -96,7 +96,7 @@ export async function openReplay(root, signal, id) {
       place === steps.length - 1
         ? ` ${word("ended", view.end_reason, { name })} ${outcome(view)}.`
         : "";
-    const sentence = describe(view, event) + ending;
+    const sentence = describe(scene, event) + ending;
     const hand = sortHand(scene.open?.[nearSeat(scene)] ?? []).map((name) =>
       h(
         "span.held",

@@ -45,11 +45,11 @@ export function felt(scene, { centre, foot, beside, costly }) {
 /** @param {Scene} scene */
 function stakes({ calls, multiplier, factors }) {
   const trump = calls && [
-    h("span.medal", {}, trumpIcon(calls.trump)),
+    calls.turned_card ? tile(calls.turned_card) : h("span.medal", {}, trumpIcon(calls.trump)),
     h(
       "span",
       {},
-      calls.trump in TRUMP_SUIT && h("small", {}, t("trump")),
+      calls.trump in TRUMP_SUIT && h("small", {}, t(calls.turned_card ? "turned" : "trump")),
       h("b", {}, word("trump", calls.trump)),
     ),
   ];
@@ -100,11 +100,14 @@ function plate(scene, seat) {
 function badges(scene, seat) {
   const { calls } = scene;
   const tap = calls?.double_tapped_by === seat ? "double_tap" : calls?.tapped_by === seat && "tap";
+  const passedTheChoice = scene.phase === "choosing_trump" && scene.turn && scene.turn !== seat;
+  const passed = calls ? calls.passed.includes(seat) : scene.dealer === seat && passedTheChoice;
   const stillCalling = !scene.trick.length && !scene.last_trick;
   return [
     scene.dealer === seat && h("span.badge", {}, t("dealer")),
+    scene.dealer !== seat && calls?.named_by === seat && h("span.badge", {}, t("trump")),
     tap && h("span.badge.loud", {}, t(`factor.${tap}`)),
-    stillCalling && calls?.passed.includes(seat) && h("span.badge", {}, t("passed")),
+    stillCalling && passed && h("span.badge", {}, t("passed")),
   ];
 }
 

@@ -6,7 +6,7 @@ import { t, word } from "../words/index.js";
 import { duration } from "../words/say.js";
 
 /** The options that this page has words for. @param {Rules} rules */
-export const knownOptions = (rules) => Object.keys(rules).filter((name) => `rule.${name}` in en);
+const knownOptions = (rules) => Object.keys(rules).filter((name) => `rule.${name}` in en);
 
 /** @param {string} name @param {Rules[string] | undefined} value */
 function setting(name, value) {

@@ -1,6 +1,7 @@
 // The moments between two views. This moves cards as the events say, and decides nothing.
 
 import { teamOf } from "./seats.js";
+import { trumpOf } from "./suits.js";
 
 /** The full trick goes to its winner. @param {Scene} scene @returns {Scene} */
 export function gather({ taken_by, ...scene }) {
@@ -19,11 +20,12 @@ export function advance(before, { version, event }, scored) {
   const { calls } = scene;
   switch (event.type) {
     case "Dealt":
-      return { ...scene, ...freshDeal(event.deal, event.dealer, event.sealed?.hands) };
-    case "TrumpChosen": {
-      const untapped = { tapped_by: null, double_tapped_by: null, passed: [] };
-      return { ...scene, calls: { trump: event.trump, blind: event.blind, ...untapped } };
-    }
+      return { ...scene, ...freshDeal(event) };
+    case "TrumpChosen":
+      return {
+        ...scene,
+        calls: { ...untapped(event.trump), blind: event.blind, named_by: event.seat },
+      };
     case "Tapped": {
       const tap = { [event.double ? "double_tapped_by" : "tapped_by"]: event.seat };
       return { ...scene, calls: calls && { ...calls, ...tap } };
@@ -41,13 +43,24 @@ export function advance(before, { version, event }, scored) {
   }
 }
 
-/** @param {number} deal @param {Seat} dealer @param {Hands} [open] */
-const freshDeal = (deal, dealer, open) => ({
+/** @param {string} trump @returns {Calls} */
+const untapped = (trump) => ({
+  trump,
+  blind: false,
+  tapped_by: null,
+  double_tapped_by: null,
+  passed: [],
+  named_by: null,
+  turned_card: null,
+});
+
+/** @param {Dealt} dealt */
+const freshDeal = ({ deal, dealer, sealed, turned_card }) => ({
   deal,
   dealer,
-  ...(open && { open }),
+  ...(sealed && { open: sealed.hands }),
   hand: null,
-  calls: null,
+  calls: turned_card ? { ...untapped(trumpOf(turned_card)), turned_card } : null,
   factors: [],
   multiplier: 1,
   trick: [],

@@ -2,8 +2,8 @@
 
 import { h } from "../dom.js";
 import { t, word } from "../words/index.js";
-import { reasons, teamName } from "../words/say.js";
-import { teamsOf } from "./seats.js";
+import { cardName, reasons, teamName } from "../words/say.js";
+import { teamOf, teamsOf } from "./seats.js";
 import { trumpIcon } from "./suits.js";
 
 /** @param {Scene} scene */
@@ -56,8 +56,16 @@ export function dealResult(game, deal, more) {
     h("h2", {}, t("deal", { deal: deal.deal })),
     h("table", {}, head(game, ""), h("tbody", {}, rows)),
     deal.factors.length > 0 && h("p.aside", {}, why),
+    turnedCard(game, deal),
     more,
   );
+}
+
+/** @param {Game} game @param {ScoredDeal} deal */
+function turnedCard(game, { calls, dealer, turned_points: n }) {
+  if (!calls.turned_card || !n) return null;
+  const [card, team] = [cardName(calls.turned_card), teamName(game, teamOf(dealer))];
+  return h("p.aside", {}, t("turned_scored", { card, team, n }));
 }
 
 /** @param {Game} game @param {ScoredDeal[]} deals */

@@ -13,6 +13,10 @@ const SHAPES = {
 /** @type {Record<string, string>} */
 export const TRUMP_SUIT = { clubs: "C", diamonds: "D", hearts: "H", spades: "S" };
 
+/** @param {Card} card */
+export const trumpOf = (card) =>
+  Object.keys(TRUMP_SUIT).find((trump) => TRUMP_SUIT[trump] === card[1]) ?? "";
+
 /** @param {string} suit */
 export const colourOf = (suit) => (suit === "H" || suit === "D" ? "red" : "black");
 

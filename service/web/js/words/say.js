@@ -34,12 +34,17 @@ export function outcome(game) {
   return t(teamOf(game.you) === game.winner ? "you_won" : "you_lost");
 }
 
-/** A sentence for an event, or none if it needs none or is not known. @param {Game} game @param {GameEvent} event */
+/**
+ * A sentence for an event, or none if it needs none or is not known.
+ * @param {Scene} game as it is after the event @param {GameEvent} event
+ */
 export function describe(game, event) {
   const name = "seat" in event && nameOf(game, event.seat);
   switch (event.type) {
-    case "Dealt":
-      return t("did.deal", { name: nameOf(game, event.dealer) });
+    case "Dealt": {
+      const [name, card] = [nameOf(game, event.dealer), event.turned_card];
+      return card ? t("did.turn", { name, card: cardName(card) }) : t("did.deal", { name });
+    }
     case "Looked":
       return t("did.look", { name });
     case "TrumpChosen":
@@ -50,7 +55,7 @@ export function describe(game, event) {
     case "Tapped":
       return t(event.double ? "did.double_tap" : "did.tap", { name });
     case "Passed":
-      return t("did.pass", { name });
+      return t(game.calls ? "did.pass" : "did.pass_choice", { name });
     case "CardPlayed": {
       const played = t("did.play", { name, card: cardName(event.card) });
       if (!event.trick_winner) return played;

@@ -1,0 +1,15 @@
+"""The module `/web/declared.js`: what the domain declares, so that the page need not repeat it."""
+
+import msgspec
+
+from manille.domain.formats import EVENTS, LATEST_FORMAT
+from manille.domain.options import OPTIONS
+
+
+def declared_js() -> bytes:
+    """Its types are in `declared.d.ts`."""
+    exports = {"OPTIONS": list(OPTIONS.values()), "EVENTS": EVENTS, "LATEST_FORMAT": LATEST_FORMAT}
+    return b"".join(
+        b"export const %b = %b;\n" % (name.encode(), msgspec.json.encode(value))
+        for name, value in exports.items()
+    )
