@@ -72,7 +72,8 @@ class NewGame(Struct, forbid_unknown_fields=True):
         list[PreparedDeal],
         Meta(
             max_length=MAX_PREPARED_DEALS,
-            description="First deals to use instead of a shuffle. Not for a public game.",
+            description="First deals to use instead of a shuffle. Not for a public game. "
+            "The record shows them all, also those not reached, as soon as the game ends.",
         ),
     ] = []
     visibility: Visibility = "unlisted"

@@ -31,6 +31,8 @@ def test_in_every_sample_the_deal_could_have_gone_as_it_did(rules, seed, moves):
         hands = {
             seat: played[seat] + cards_of(hand) for seat, hand in zip(seats, deal, strict=True)
         }
+        if turned := table.view.turned_card:
+            hands["north"] = sorted(hands["north"], key=turned.__eq__)
         assert Table(rules, hands).do(*table.moves).view == table.view
     may_hold = gather(table.view, table.events).may_hold
     assert all(bits(left[seat]) & ~may == 0 for seat, may in zip(seats, may_hold, strict=True))

@@ -15,7 +15,7 @@ from manille.infra.signing import is_valid, load_signer
 from tests.domain.games import jcs
 from tests.domain.samples import ROOT, code_blocks
 
-SHUFFLES, RECORD = code_blocks("proof.md", "json")
+SHUFFLES, RECORD, _ = code_blocks("proof.md", "json")
 
 
 def rows(page, first_cell):

@@ -17,7 +17,7 @@ from tests.web.visitor import Visitor
 
 ROOT = Path(__file__).parents[2]
 VECTORS = (ROOT / "docs/proof.md").read_text().partition("## Test vectors")[2]
-SHUFFLES, RECORD, VERSIONS = map(json.loads, re.findall(r"```json\n(.*?)```", VECTORS, re.DOTALL))
+SHUFFLES, RECORD, _ = map(json.loads, re.findall(r"```json\n(.*?)```", VECTORS, re.DOTALL))
 SAMPLE = json.loads((ROOT / "tests/fixtures/sample-record.json").read_text())
 KEY = Ed25519PrivateKey.from_private_bytes(b"\x11" * 32)
 

@@ -27,7 +27,7 @@ _WORDS = (
     ),
     Word("Seat", get_args(Seat), "The seats, clockwise. Partners face each other.", grows=False),
     Word("Team", get_args(Team), "Two partners.", grows=False),
-    Word("Trump", get_args(Trump), "What the dealer names. `no_trump` doubles.", grows=False),
+    Word("Trump", get_args(Trump), "What is named or turned. `no_trump` doubles.", grows=False),
     Word(
         "GameStatus",
         get_args(Status),
