@@ -22,7 +22,14 @@ from manille.infra.db.rows import (
     SignatureRow,
 )
 
-_SQL_TYPES = {int: "bigint", bool: "boolean", bytes: "bytea", str: "text", str | None: "text"}
+_SQL_TYPES = {
+    int: "bigint",
+    bool: "boolean",
+    bytes: "bytea",
+    str: "text",
+    str | None: "text",
+    int | None: "bigint",
+}
 
 
 @dataclass(frozen=True, eq=False)

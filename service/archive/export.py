@@ -7,7 +7,7 @@ import msgspec
 
 from manille.domain.chain import Entry
 from manille.domain.events import GameEnded
-from manille.domain.proof import Unsound
+from manille.domain.proof import NewerVersion, Unsound
 from manille.domain.record import record_json
 from manille.infra.db.database import Database
 from manille.infra.stores.events import read_guests
@@ -60,6 +60,8 @@ def _line(game: StoredGame, entries: list[Entry]) -> bytes | None:
         msgspec.json.decode(line, type=msgspec.Raw)
         if b"\n" in line or b"\r" in line:
             raise ValueError("a line break")
+    except NewerVersion:
+        raise
     except (ValueError, TypeError, OverflowError, RecursionError):
         raise Unsound(None, "one of its entries is malformed") from None
     return line

@@ -13,7 +13,7 @@ from tests.bots.test_sampling import drawn
 
 EN_FACE = house_rules("flemish", en_face=True)
 FRENCH = house_rules("french")
-POOR, STRONG = "7H 8H 7C 9C 7D JD 8S 9S", "TH AH KH QH 9H TC 8D 7S"
+POOR, STRONG = "7H 8H 7C 9C 7D JD 8S 9S", "TH AH KH QH 9H 7C 8D 7S"
 
 
 @pytest.mark.parametrize("level", LEVELS)

@@ -77,7 +77,8 @@ def test_the_expert_scores_a_deal_as_the_domain_does(rules, seed):
     before, whole = played_at_random(rules, seed, 20), played_at_random(rules, seed).game.last_deal
     stakes, team = stakes_of(before.view, before.events), TEAM[before.game.turn]
     to_come = [whole.points.of(team) - stakes.counted, whole.tricks_won.of(team) - stakes.tricks]
-    net = whole.awarded.of(team) - whole.awarded.of(OTHER_TEAM[team])
+    for_the_count = whole.awarded.plus(TEAM[whole.dealer], -whole.turned_points)
+    net = for_the_count.of(team) - for_the_count.of(OTHER_TEAM[team])
     assert stakes.scores(np.array([to_come]))[0] * whole.multiplier == net
     assert stakes.counted == before.game.deal.phase.points.of(team)
 
