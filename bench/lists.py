@@ -114,7 +114,8 @@ async def measure(database: Database, url: str) -> dict[str, int]:
                 work[name] += await _on_postgres(database, sql, args)
             return await database.fetch(sql, *args)
 
-        found = await read(SimpleNamespace(fetch=fetch, feed_horizon=database.feed_horizon))
+        counted = SimpleNamespace(fetch=fetch, scan=fetch, feed_horizon=database.feed_horizon)
+        found = await read(counted)
         assert found, f"{name} is empty, which would prove nothing"
     return work
 

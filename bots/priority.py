@@ -14,7 +14,7 @@ _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}  # neither Python nor an older 
 
 
 def give_way() -> None:
-    """Call before starting threads, which inherit it. Each step is only a help, and may fail."""
+    """Call in the thread that will work. Each step is only a help, and may fail."""
     if sys.platform == "win32":  # it has no `os.nice`
         return
     niceness = os.nice(NICENESS)

@@ -9,7 +9,8 @@ import struct
 import sys
 import traceback
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+from threading import Thread
 from time import monotonic
 from typing import BinaryIO, NamedTuple
 
@@ -48,20 +49,30 @@ def framed(message: Question | Answer) -> bytes:
 
 
 def main() -> None:
-    give_way()
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not pass for an answer
-    thinker = ThreadPoolExecutor(1)  # so that this thread sees the input close
-    thinker.submit(_get_ready, answers)
-    while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
-        (size,) = HEADER.unpack(header)
-        if len(body := sys.stdin.buffer.read(size)) < size:
-            break
-        thinker.submit(_reply, answers, pickle.loads(body))
-    os._exit(0)
+    questions = SimpleQueue[Question]()
+    Thread(target=_listen, args=[questions], daemon=True).start()  # it sees the input close
+    _get_ready()
+    # Only now: at a low priority, loading and compiling would take minutes on a busy machine.
+    give_way()
+    _send(answers, None)
+    while True:
+        _reply(answers, questions.get())
 
 
-def _get_ready(answers: BinaryIO) -> None:
+def _listen(questions: SimpleQueue[Question]) -> None:
+    try:
+        while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
+            (size,) = HEADER.unpack(header)
+            if len(body := sys.stdin.buffer.read(size)) < size:
+                break
+            questions.put(pickle.loads(body))
+    finally:
+        os._exit(0)
+
+
+def _get_ready() -> None:
     try:
         from manille.bots.expert import warm_up
 
@@ -69,7 +80,6 @@ def _get_ready(answers: BinaryIO) -> None:
     except Exception:
         traceback.print_exc()
         os._exit(1)
-    _send(answers, None)
 
 
 def _reply(answers: BinaryIO, question: Question) -> None:
@@ -87,5 +97,8 @@ def _reply(answers: BinaryIO, question: Question) -> None:
 
 
 def _send(answers: BinaryIO, answer: Answer) -> None:
-    answers.write(framed(answer))
-    answers.flush()
+    try:
+        answers.write(framed(answer))
+        answers.flush()
+    except BrokenPipeError:  # the server has gone
+        os._exit(0)

@@ -57,6 +57,9 @@ class Database(Sql, Protocol):
     def now(self) -> int:
         """Milliseconds since 1970, by the one clock that all nodes share."""
 
+    async def scan(self, sql: str, *args: object) -> Sequence[Row]:
+        """`fetch`, for a statement that passes many rows to give few. It never holds up the loop."""
+
     def transaction(self) -> AbstractAsyncContextManager[Transaction]:
         """Commits unless the block raises. Use nothing else of the database inside it."""
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from manille.domain.cards import Trump
 from manille.domain.seats import Seat
-from manille.infra.db.database import Sql
+from manille.infra.db.database import Database, Sql
 
 
 class Position(NamedTuple):
@@ -70,7 +70,7 @@ async def lobby(sql: Sql, before: Position, limit: int) -> list[ListedGame]:
 
 
 async def games_of(
-    sql: Sql, player: str, before: Position, limit: int, **filters: str | int | None
+    database: Database, player: str, before: Position, limit: int, **filters: str | int | None
 ) -> list[ListedGame]:
     """`filters` are `until` and those of _FILTERS. One that is None is left out."""
     # `until` goes into the position: given two upper bounds, SQLite seeks to only one.
@@ -80,7 +80,8 @@ async def games_of(
     conditions = "".join(
         f" AND {_FILTERS[name].replace('?', str(place))}" for place, name in enumerate(given, 5)
     )
-    rows = await sql.fetch(
+    # With a filter, it may have to pass all of the player's games.
+    rows = await (database.scan if given else database.fetch)(
         f"""SELECT p.created_at, p.game_key,
                    (SELECT summary FROM listings l WHERE l.game_key = p.game_key), p.seat
             FROM participants p
@@ -121,13 +122,25 @@ async def seated_in(sql: Sql, player: str) -> list[str]:
     return [game_id for (game_id,) in rows]
 
 
+async def summaries_seated(sql: Sql, player: str, limit: int) -> list[str]:
+    """Of the unfinished games in which a player has a seat."""
+    rows = await sql.fetch(
+        f"""SELECT (SELECT summary FROM listings l WHERE l.game_key = p.game_key)
+            FROM participants p WHERE p.player_id = $1 AND {_ACTIVE} AND p.seat IS NOT NULL
+            LIMIT $2""",
+        player,
+        limit,
+    )
+    return [summary for (summary,) in rows]
+
+
 async def count_open_tables(sql: Sql, opened_by: str) -> int:
     [(count,)] = await sql.fetch("SELECT count(*) FROM listings WHERE opened_by = $1", opened_by)
     return int(count)
 
 
-async def results_of(sql: Sql, player: str) -> dict[str, int]:
-    rows = await sql.fetch(
+async def results_of(database: Database, player: str) -> dict[str, int]:
+    rows = await database.scan(
         """SELECT result, count(*) FROM participants
            WHERE player_id = $1 AND result IS NOT NULL GROUP BY result""",
         player,
@@ -135,9 +148,9 @@ async def results_of(sql: Sql, player: str) -> dict[str, int]:
     return {result: count for result, count in rows}
 
 
-async def deals_of(sql: Sql, player: str) -> list[DealGroup]:
+async def deals_of(database: Database, player: str) -> list[DealGroup]:
     """A player's deals, of the games that count in statistics."""
-    rows = await sql.fetch(
+    rows = await database.scan(
         """SELECT p.seat, d.dealer, d.trump, d.blind,
                   coalesce(d.tapped_by = p.seat, false),
                   coalesce(d.double_tapped_by = p.seat, false),

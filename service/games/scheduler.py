@@ -62,6 +62,8 @@ class Scheduler:
         game = snapshot.game
         if not game.deal and any(who.bot == "expert" for who in game.seats.values()):
             self.solver_pool.warm()
+        if len(self._playing) >= self.settings.max_bot_turns:
+            return  # the game's timer brings it back, here or on another node
         if (level := bot_on_turn(game)) and (snapshot.id, game.version) not in self._playing:
             self._playing.add((snapshot.id, game.version))
             self.background.start(self._play_bot(snapshot, level))

@@ -24,6 +24,7 @@ from manille.service.api.caller import Caller, unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
 from manille.service.games.access import check_version, check_visible, is_host, own_seat
+from manille.service.games.running import running_games
 from manille.service.games.schemas import NewGame, SeatRequest, resolve
 from manille.service.games.states import States
 from manille.service.games.timing import is_matched
@@ -154,12 +155,14 @@ class Tables:
             nonlocal written
             if caller.player and not await players.lock_player(tx, caller.player):
                 raise unauthenticated()
+            running = await running_games(tx, self.limits, caller.player)
             opened = await listings.count_open_tables(tx, caller.player or caller.app or "")
             written = await self.writer.open(tx, game_id, events)
             if written is None:
                 [(_, version)] = await read_versions(tx, [key_of(game_id)])
                 return Outcome(game_id, version)
             if not written.snapshot.game.ended:
+                running.check(self.limits)
                 most = OPEN_TABLES_FOR_A_PLAYER if caller.player else OPEN_TABLES_FOR_AN_APP
                 self.limits.cap(
                     opened,
@@ -188,6 +191,8 @@ class Tables:
     ) -> Snapshot:
         if request.bot == "expert":
             check_solver()
+        sitter = None if request.bot else caller.player
+        running = await running_games(self.database, self.limits, sitter)
 
         def authorise(game: Game) -> None:
             check_visible(game, caller)
@@ -209,7 +214,10 @@ class Tables:
             if request.bot:
                 return table.take_seat(game, seat, bot=request.bot)
             cut = request.cut.lower() if request.cut else None
-            return table.take_seat(game, seat, player=caller.player, cut=cut)
+            events = table.take_seat(game, seat, player=caller.player, cut=cut)
+            if not is_matched(game):  # the ticket was counted, and the table starts regardless
+                running.check(self.limits)
+            return events
 
         return await self.writer.change(game_id, judge, authorise, key)
 

@@ -7,6 +7,7 @@ from functools import partial
 import msgspec
 
 from manille.bots.analysis import Analysis
+from manille.domain.chain import Snapshot
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.infra.redis.link import RedisLink
@@ -33,8 +34,9 @@ class Analyses:
         self._done = Sized[str, bytes](_CACHE_BYTES)
         self._under_way: dict[str, asyncio.Task[bytes]] = {}
 
-    async def get(self, hash: str, analyse: Analyse) -> bytes:
-        """`hash` is that of the deal's last entry. After a 503 the work goes on, for the retry."""
+    async def get(self, scored: Snapshot, analyse: Analyse) -> bytes:
+        """`scored` is the game just after the deal. After a 503 the work goes on, for the retry."""
+        hash, name = scored.hash, f"analysis:{scored.id}:{scored.game.deals_dealt}"
         if body := self._done.get(hash):
             return body
         request = request_in_hand()
@@ -43,7 +45,7 @@ class Analyses:
         if not (task := self._under_way.get(hash)):
             self._limits.spend(COST)
             task = asyncio.create_task(
-                self._make(hash, analyse, request.account if request else "")
+                self._make(name, analyse, request.account if request else "")
             )
             task.add_done_callback(partial(self._finished, hash))
             self._under_way[hash] = task
@@ -54,8 +56,7 @@ class Analyses:
             )
         return task.result()
 
-    async def _make(self, hash: str, analyse: Analyse, caller: str) -> bytes:
-        name = f"analysis:{hash}"
+    async def _make(self, name: str, analyse: Analyse, caller: str) -> bytes:
         if self._redis and (cached := await self._redis.get(name)):
             return cached
         async with self._queue.turn(caller):

@@ -134,7 +134,7 @@ class Past:
             events = [entry.public_event() async for page in pages for entry in page]
             return await self.solver_pool.analyse(end.game.rules, events)
 
-        return await self.answers.get(None, partial(self.analyses.get, end.hash, analyse))
+        return await self.answers.get(None, partial(self.analyses.get, end, analyse))
 
     async def _sheet(self, snapshot: Snapshot, seat: Seat | None) -> ScoreSheet:
         last = snapshot.game.last_deal

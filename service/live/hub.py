@@ -125,7 +125,7 @@ class Hub:
 
     @contextmanager
     def listen(self, stream: Stream, caller: Caller, address: str) -> Iterator[Listener]:
-        holder = self._make_room(caller, address)
+        holders = self._make_room(caller, address)
         watch = self._watches.get(stream.id)
         if watch is None:
             watch = self._watches[stream.id] = Watch(stream)
@@ -141,11 +141,11 @@ class Hub:
         listener = Listener(watch, caller)
         listener.closed = self.closing
         watch.listeners.add(listener)
-        self._count(holder, 1)
+        self._count(holders, 1)
         try:
             yield listener
         finally:
-            self._count(holder, -1)
+            self._count(holders, -1)
             watch.listeners.discard(listener)
             if not watch.listeners:
                 self._drop(watch)
@@ -237,7 +237,7 @@ class Hub:
             if self.wakeups:
                 self.wakeups.follow(game_id, False)
 
-    def _make_room(self, caller: Caller, address: str) -> str:
+    def _make_room(self, caller: Caller, address: str) -> list[str]:
         if self._room <= 0:
             raise Refusal(
                 "unavailable",
@@ -252,14 +252,23 @@ class Hub:
         self._caps.cap(
             self._held[holder], most, say("limit.listeners", "open streams and long polls")
         )
-        return holder
+        if caller.by_key or not caller.player or self._held[holder] < limits.OWN_LISTENERS:
+            return [holder]
+        crowd = f"players:{limits.network_of(address)}"
+        self._caps.cap(
+            self._held[crowd],
+            limits.LISTENERS_FOR_PLAYERS_ON_AN_ADDRESS,
+            say("limit.address_listeners", "open streams and long polls from this address"),
+        )
+        return [holder, crowd]
 
-    def _count(self, holder: str, change: int) -> None:
+    def _count(self, holders: list[str], change: int) -> None:
         LISTENERS.inc(change)
         self._room -= change
-        self._held[holder] += change
-        if not self._held[holder]:
-            del self._held[holder]
+        for holder in holders:
+            self._held[holder] += change
+            if not self._held[holder]:
+                del self._held[holder]
 
     def _listeners(self) -> list[Listener]:
         return [listener for watch in self._watches.values() for listener in watch.listeners]

@@ -21,6 +21,8 @@ from manille.infra.stores.tickets import StoredTicket
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.api.limits import Limits
+from manille.service.games.running import running_games
 from manille.service.games.schemas import resolve
 from manille.service.games.tables import STAND_IN, lay_table
 from manille.service.games.writer import Writer
@@ -46,6 +48,7 @@ class _Pool(Struct):
 class Matchmaker:
     database: Database
     identities: Identities
+    limits: Limits
     writer: Writer
     clock: Clock
     random: Random  # for requests
@@ -83,6 +86,7 @@ class Matchmaker:
                 raise unauthenticated()
             ticket = await _standing_ticket(tx, player, self.clock())
             if ticket is None:
+                (await running_games(tx, self.limits, player)).check(self.limits)
                 await tickets.replace_ticket(tx, ticket := new)
             elif (ticket.pool, ticket.partner) != (pool, request.partner):
                 raise Refusal(

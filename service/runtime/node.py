@@ -87,13 +87,13 @@ class Node:
             database, identities, limits, self.tables.vacate, settings.open_signup, clock, random
         )
         self.matchmaker = matchmaker.Matchmaker(
-            database, identities, writer, clock, random, fork(random)
+            database, identities, limits, writer, clock, random, fork(random)
         )
         self.answers = answers = PreparedAnswers(long_work)
         analyses = Analyses(redis, limits, settings.bot_processes)
         self.past = Past(database, viewer, timelines, long_work, answers, analyses, solver_pool)
         self.lists = Lists(database, identities)
-        self.player_history = PlayerHistory(database, self.players, self.lists)
+        self.player_history = PlayerHistory(database, self.players, self.lists, long_work)
         self.signing_keys = SigningKeys(database, signer.public_key)
         self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
         self.follower = Follower(

@@ -44,6 +44,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     signup_rate: Count = 600
     max_requests: Count = 512
     max_listeners: Count = 20_000
+    max_connections: Count = 30_000
+    address_connections: Count = 4000
+    max_bot_turns: Count = 256
     trusted_proxies: tuple[str, ...] = ()
     cors_origins: tuple[str, ...] = ()
 

@@ -12,7 +12,9 @@ from litestar import Litestar
 
 from manille.service.app import create_app
 from manille.service.plugin import ManillePlugin
+from manille.service.server.crowd import Crowd
 from manille.service.server.logs import flush_logs, start_logging
+from manille.service.server.protocol import Protocol
 from manille.service.server.stalls import StallWatch
 
 _PARENT_CHECK_SECONDS = 0.5
@@ -31,7 +33,9 @@ async def _take_over_process(app: Litestar) -> None:
     _on_shutdown_signal(app.plugins.get(ManillePlugin).end_streams)
     _leave_with_parent()
     _calm_the_collector()
-    if app.plugins.get(ManillePlugin).settings.log_stalls:
+    settings = app.plugins.get(ManillePlugin).settings
+    Protocol.crowd = Crowd(settings)
+    if settings.log_stalls:
         StallWatch().start()
 
 

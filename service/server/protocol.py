@@ -1,24 +1,43 @@
-"""uvicorn's HTTP protocol, with limits on slow clients and long heads, and problem documents."""
+"""uvicorn's HTTP protocol, with limits on what clients hold and how long, and problem documents."""
 
 import asyncio
 from math import inf
 from time import monotonic
-from typing import Any
+from typing import Any, ClassVar
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
-from manille.service.api.problems import PROBLEM_JSON, STATUS, language_headers, problem_body
+from manille.service.api.problems import (
+    OVERLOADED,
+    PROBLEM_JSON,
+    STATUS,
+    language_headers,
+    problem_body,
+)
 from manille.service.languages import asked_in
+from manille.service.runtime.settings import Settings
+from manille.service.server.crowd import Crowd
 from manille.service.server.framing import Framing
 
 MAX_HEAD_BYTES = 64 * 1024
 STUCK_READER_SECONDS = 60
 SLOW_SENDER_SECONDS = 60
+MAX_PIPELINED = 128
+SMALL_REQUEST_BYTES = 4096  # up to here a request is never counted, so no move is crowded out
+_LOOKED_AT = 16  # connections, in search of one to close
+
+_TOO_MANY_BYTES = say(
+    "limit.address_bytes", "Too many large requests from this address are under way: try again"
+)
 
 
 class Protocol(Framing):
+    crowd: ClassVar[Crowd["Protocol"]] = Crowd(Settings())  # the server sets its own
+    _address = ""
+    _set_aside = False  # from its address's count, until it has had its answer
+    _received = 0  # bytes, since the last answer
     head_bytes: int | None = 0  # None while a body is being read
     _stuck: asyncio.TimerHandle | None = None
     _watch: asyncio.TimerHandle
@@ -29,12 +48,21 @@ class Protocol(Framing):
         super().connection_made(transport)
         self._finish_by = monotonic() + SLOW_SENDER_SECONDS
         self._check_time()
+        self._address = self.crowd.address_of(self.client[0] if self.client else None)
+        self._make_room()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watch.cancel()
+        self._release()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        # The rest of a body that has had its answer is thrown away.
+        is_kept = self.head_bytes is not None or not self.cycle.response_complete
+        if not is_kept or self._may_hold(len(data)):
+            self._parse(data)
+
+    def _parse(self, data: bytes) -> None:
         room = len(data) if self.head_bytes is None else MAX_HEAD_BYTES - self.head_bytes
         if self.head_bytes is not None:
             self.head_bytes += min(len(data), room)
@@ -47,12 +75,18 @@ class Protocol(Framing):
             )
             self._refuse(Refusal("too_large", limit))
         elif len(data) > room and not self.transport.is_closing():
-            self.data_received(data[room:])
+            self._parse(data[room:])
         elif self.head_bytes != 0:
             self._finish_by = min(self._finish_by, monotonic() + SLOW_SENDER_SECONDS)
 
     def on_headers_complete(self) -> None:
         self.head_bytes = None
+        # A pipelined request takes far more memory than its bytes did.
+        if self.pipeline and (
+            len(self.pipeline) >= MAX_PIPELINED or not self._may_hold(SMALL_REQUEST_BYTES)
+        ):
+            self.transport.abort()
+            raise OverflowError  # which stops the parser
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
@@ -66,6 +100,12 @@ class Protocol(Framing):
         if self.pipeline:
             super().on_response_complete()
         elif not self.transport.is_closing():
+            if self._received > SMALL_REQUEST_BYTES:
+                self.crowd.requests.release(self)
+            self._received = 0
+            if self._set_aside:
+                self._set_aside = False
+                self.crowd.connections.hold(self, self._address, 1)
             self.flow.resume_reading()
             self._idle_until = monotonic() + self.timeout_keep_alive
 
@@ -73,16 +113,66 @@ class Protocol(Framing):
         # Closing would wait for the reader too.
         self._stuck = self.loop.call_later(STUCK_READER_SECONDS, self.transport.abort)
         super().pause_writing()
+        answers = self.crowd.answers
+        answers.hold(self, self._address, self.transport.get_write_buffer_size())
+        while (oldest := answers.oldest_over(self._address)) and oldest is not self:
+            oldest._drop()
 
     def resume_writing(self) -> None:
         if self._stuck:
             self._stuck.cancel()
+        self.crowd.answers.release(self)
         super().resume_writing()
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(
             Refusal("invalid_request", say("request.not_http", "The request is not valid HTTP"))
         )
+
+    def _make_room(self) -> None:
+        """At a cap, the oldest connection that awaits no answer gives way to this one.
+
+        So nobody can keep others on their address out. Listeners have caps of their own.
+        """
+        connections = self.crowd.connections
+        connections.hold(self, self._address, 1)
+        for _ in range(_LOOKED_AT):
+            oldest = connections.oldest_over(self._address)
+            if oldest is None:
+                return
+            if oldest is self:
+                break
+            if oldest.head_bytes is None or not oldest.cycle or oldest.cycle.response_complete:
+                oldest._drop()
+                return
+            connections.hold(oldest, "", 1)
+            oldest._set_aside = True
+        if connections.worker_is_over():
+            self._refuse(OVERLOADED)
+
+    def _may_hold(self, more: int) -> bool:
+        """Count bytes of a request, or refuse it."""
+        self._received += more
+        if self._received <= SMALL_REQUEST_BYTES:
+            return True
+        requests = self.crowd.requests
+        requests.hold(self, self._address, self._received)
+        if requests.address_is_over(self._address):
+            self._refuse(Refusal("rate_limited", _TOO_MANY_BYTES))
+        elif requests.worker_is_over():
+            self._refuse(OVERLOADED)
+        else:
+            return True
+        requests.release(self)
+        return False
+
+    def _drop(self) -> None:
+        self._release()
+        self.transport.abort()
+
+    def _release(self) -> None:
+        for budget in (self.crowd.connections, self.crowd.requests, self.crowd.answers):
+            budget.release(self)
 
     def _check_time(self) -> None:
         """One timer for the connection's life: uvicorn would make one for each request."""
@@ -104,6 +194,8 @@ class Protocol(Framing):
             body = problem_body(refusal, language=language)
             head = STATUS_LINE[STATUS[refusal.code]]
             head += b"".join(b"%b: %b\r\n" % each for each in language_headers(refusal, language))
+            if STATUS[refusal.code] in (429, 503):
+                head += b"retry-after: 1\r\n"
             self.transport.write(
                 b"%bcontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n%b"
                 % (head, PROBLEM_JSON.encode(), len(body), body)

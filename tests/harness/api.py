@@ -1,6 +1,7 @@
 """A small client that plays as an app would: it knows no rules, only `legal_actions`."""
 
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -179,6 +180,15 @@ class Table:
             entries += page["events"]
             if len(page["events"]) < 1000:
                 return entries
+
+    def analysis(self, deal: int, seat: str | None = None) -> Json:
+        """Asks again while the solver is not ready, as on a busy machine or with a cold cache."""
+        give_up = time.monotonic() + 10 * PATIENCE
+        while (answer := self.get("/analysis", seat, params={"deal": deal})).status_code == 503:
+            assert time.monotonic() < give_up, answer.text
+            time.sleep(int(answer.headers["retry-after"]))
+        analysis: Json = ok(answer)
+        return analysis
 
     def sit(self, seat: str, player: Player | None = None, **body: Any) -> httpx.Response:
         player = player or self.api.sign_up(seat.title())

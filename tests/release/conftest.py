@@ -3,8 +3,7 @@ from importlib import import_module
 
 import pytest
 
-from tests.harness import Node, Store, ok
-from tests.harness.process import PATIENCE
+from tests.harness import Node, Store
 from tests.harness.release import release_program
 from tests.release.compare import Pair
 from tests.release.scene import Scene
@@ -53,5 +52,4 @@ def scene(pair):
 def analysed(pair, scene):
     """The release finds this analysis in Redis, which spares it from compiling its solver."""
     import_module("manille.bots.solver")  # compiled here, where no request is timing it
-    # The solver runs at the lowest priority, so on a busy machine it waits for a free core.
-    ok(pair.new.api.get(f"{scene.ended.path}/analysis?deal=1", timeout=10 * PATIENCE))
+    scene.ended.on(pair.new.api).analysis(1)

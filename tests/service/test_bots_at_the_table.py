@@ -41,7 +41,7 @@ def test_a_player_plays_with_an_expert_and_reads_the_analysis(api):
     ok(table.sit("south"))
     assert refusal(table.get("/analysis", params={"deal": 1})) == (409, "not_revealed")
     counted = table.play_out()["last_deal"]["points"]
-    analysis = ok(table.get("/analysis", params={"deal": 1}))
+    analysis = table.analysis(1)
     played = [e["event"] for e in table.entries() if e["event"]["type"] == "CardPlayed"]
     cards = analysis["cards"]
     assert [(c["seat"], c["card"]) for c in cards] == [(p["seat"], p["card"]) for p in played]

@@ -53,7 +53,7 @@ def test_a_stranger_steps_scrubs_and_jumps_with_the_hands_open(visit, table):
 
 
 def test_costly_cards_are_marked_with_the_better_ones(visit, table):
-    cards = ok(table.get("/analysis", params={"deal": 1}))["cards"]
+    cards = table.analysis(1)["cards"]
     costly = [card for card in cards if card["value"] < card["best_value"]]
     reader = visit().open(f"replay/{table.id}")
     expect(reader[".hindsight"]).not_to_contain_text("Analysing")

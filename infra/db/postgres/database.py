@@ -98,6 +98,8 @@ class Postgres:
         async with self._connection(writes=False) as connection:
             return await PostgresTransaction(connection).fetch(sql, *args)
 
+    scan = fetch
+
     async def write(self, sql: str, *args: object) -> Sequence[Row]:
         async with self._connection(writes=True) as connection:
             return await PostgresTransaction(connection).write(sql, *args)

@@ -1,7 +1,7 @@
 """SQLite, the embedded default.
 
 Statements run on the event loop: they take microseconds, while a thread would wait for the
-interpreter lock at every row. Only the commit, which waits for the disk, goes to a thread.
+interpreter lock at every row. Only the commit, which waits for the disk, and `scan` go to threads.
 """
 
 import asyncio
@@ -126,6 +126,10 @@ class Sqlite:
             path, timeout=0, isolation_level=None, check_same_thread=False
         )
         self._reader = sqlite3.connect(path, timeout=1, isolation_level=None)
+        self._scanner = sqlite3.connect(
+            path, timeout=1, isolation_level=None, check_same_thread=False
+        )
+        self._scanning = ThreadPoolExecutor(1, "sqlite-scan")
         self._write_lock = asyncio.Lock()
         self._committer = ThreadPoolExecutor(1, "sqlite-commit")
         self._wal = Wal(path, self._writer)
@@ -152,6 +156,10 @@ class Sqlite:
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
         with self._outages():
             return _run(self._reader, sql, args)
+
+    async def scan(self, sql: str, *args: object) -> Sequence[Row]:
+        with self._outages():
+            return await asyncio.wrap_future(self._scanning.submit(_run, self._scanner, sql, args))
 
     async def write(self, sql: str, *args: object) -> Sequence[Row]:
         async with self.transaction() as tx:
@@ -190,6 +198,8 @@ class Sqlite:
         await self._writability.close()
         async with self._write_lock:
             self._committer.shutdown()
+            self._scanning.shutdown(cancel_futures=True)
+            self._scanner.close()
             self._wal.close()
             self._reader.close()
             self._writer.close()

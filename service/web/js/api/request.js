@@ -57,11 +57,11 @@ export async function send(path, init) {
   throw new Refusal(response.status, problem?.code ?? "", problem?.detail ?? "");
 }
 
-/** @typedef {{body?: object, headers?: Record<string, string>, signal?: AbortSignal, answerMs?: number, once?: boolean}} Options */
+/** @typedef {{body?: object, headers?: Record<string, string>, signal?: AbortSignal, answerMs?: number, once?: boolean, patient?: boolean}} Options */
 
 /**
  * The text of the answer. A lost request is sent again under the same Idempotency-Key: a read
- * until its `signal` aborts, and a write for a minute.
+ * until its `signal` aborts, and a write for a minute. A `patient` one also waits out a rate limit.
  * @param {string} method @param {string} path @param {Options} options
  */
 export async function requestText(method, path, { body, signal, ...options } = {}) {
@@ -77,6 +77,10 @@ export async function requestText(method, path, { body, signal, ...options } = {
       return await (await send(path, { ...init, signal: either })).text();
     } catch (error) {
       signal?.throwIfAborted();
+      if (options.patient && refusedAs(error, "rate_limited") && Date.now() < giveUp) {
+        await sleep(backOff(attempt + 2), signal);
+        continue;
+      }
       if (!mayPass(error)) throw error;
       if (options.once || Date.now() > giveUp) {
         throw error instanceof Refusal ? error : new Refusal(0, "", "");

@@ -19,7 +19,8 @@ export async function signIn(name) {
       if (!refusedAs(error, "unauthenticated")) throw error;
     }
   }
-  const { id, token } = await request("POST", "players", { body: { name } });
+  // A whole hall may be signing up from one address.
+  const { id, token } = await request("POST", "players", { body: { name }, patient: true });
   remember("player", { id, name, token });
 }
 

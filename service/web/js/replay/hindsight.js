@@ -10,6 +10,7 @@ import { nameOf } from "../words/say.js";
 
 // A server's first analysis also compiles its solver.
 const ANSWER_MS = 180_000;
+const RETRY_MS = 1000;
 const SETTLE_MS = 250;
 
 /** @param {string} id @param {number} scored how many deals @param {() => void} changed @param {AbortSignal} signal */
@@ -27,6 +28,7 @@ export function hindsight(id, scored, changed, signal) {
   // One at a time, and only where the reader stops: scrubbing passes many deals.
   async function ask() {
     asking = true;
+    const giveUp = Date.now() + ANSWER_MS;
     while (missing() && !signal.aborted) {
       const deal = wanted;
       await sleep(SETTLE_MS, signal);
@@ -44,7 +46,9 @@ export function hindsight(id, scored, changed, signal) {
         );
       } catch (error) {
         if (signal.aborted) return;
-        failure = { deal, error };
+        // The server says 503 while the solver is not ready, and works on.
+        if (refusedAs(error, "unavailable") && Date.now() < giveUp) await sleep(RETRY_MS, signal);
+        else failure = { deal, error };
       }
       changed();
     }
