@@ -4,6 +4,7 @@ import gettext
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from importlib.resources import files
+from typing import Any
 
 from babel.messages import Catalog, Message
 from babel.messages.pofile import read_po
@@ -57,9 +58,9 @@ class Language:
         }
 
     @cached_property
-    def _plural_form(self) -> Callable[[object], int]:
+    def _plural_form(self) -> Callable[[Any], int]:
         rule = self.catalogues[PLURALS_FILE].plural_expr
-        return gettext.c2py(rule)  # type: ignore[attr-defined, no-any-return]
+        return gettext.c2py(rule)
 
     def _shown(self, name: str, value: object) -> object:
         if isinstance(value, list | tuple):

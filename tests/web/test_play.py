@@ -226,9 +226,8 @@ def test_house_rules_reach_the_server_and_its_refusals_are_shown_in_its_words(vi
     ann.field("Blind calls").check()
     ann.page.get_by_label("Time limit for a turn").select_option("300")
     ann.field("Points to win").fill("5000")
-    with ann.page.expect_response("**/v1/games") as refused:
-        ann.button("Play with friends").click()
-    expect(ann["#refusal span"]).to_have_text(refused.value.json()["detail"])
+    ann.button("Play with friends").click()
+    expect(ann[".fault"]).to_have_text("Points to win: give a whole number from 1 to 1000")
 
     ann.field("Points to win").fill("61")
     ann.button("Play with friends").click()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from manille.domain.refusal import Refusal
+from manille.domain.sentences import Sentence, say
 from manille.service.api.openapi.headers import written_with_error
 from manille.service.api.openapi.operations import Operation
 from manille.service.api.openapi.schemas import FIELDS, Schemas
@@ -35,7 +36,10 @@ CODES = {
         "You are known, but this is not yours to do.",
         "Manille-Player must be one of this app's own players",
     ),
-    "not_found": ("It does not exist, or is hidden from you.", "There is no such game"),
+    "not_found": (
+        "It does not exist, or is hidden from you.",
+        say("game.not_found", "There is no such game"),
+    ),
     "not_your_turn": ("Another seat is to move.", "It is east's turn, not yours"),
     "wrong_phase": (
         "This does not fit what the game is waiting for.",
@@ -59,7 +63,10 @@ CODES = {
     ),
     "too_large": ("The request is over the limit.", "A request body may have at most 256 KB"),
     "card_not_in_hand": ("You do not hold that card.", "You do not hold TH"),
-    "must_follow_suit": ("You hold the suit that was led.", "You must follow suit: play 8S or TS"),
+    "must_follow_suit": (
+        "You hold the suit that was led.",
+        say("card.must_follow_suit", "You must follow suit: play {cards}", cards=["8S", "TS"]),
+    ),
     "must_beat": (
         "These rules make you beat an opponent's card when you can.",
         "You must beat the card that holds the trick: play AS",
@@ -135,8 +142,11 @@ class Errors:
 
     def _answer(self, status: int, codes: Sequence[str]) -> Json:
         for code in codes:
-            body = problem_body(Refusal(code, _explained(code).example))
-            self.examples[code] = {"summary": code, "value": msgspec.json.decode(body)}
+            example = _explained(code).example
+            body = msgspec.json.decode(problem_body(Refusal(code, example)))
+            if not isinstance(example, Sentence):  # the real one has a key, which this text lacks
+                del body["message"], body["params"]
+            self.examples[code] = {"summary": code, "value": body}
         examples = {code: {"$ref": f"#/components/examples/{code}"} for code in codes}
         answer = {
             "description": "\n\n".join(f"`{code}`: {_explained(code).meaning}" for code in codes),

@@ -53,6 +53,7 @@ def answer_headers(etag: str, time: str) -> dict[str, Json]:
         ),
         "ETag": ("For `If-Match` and `If-None-Match`.", _TEXT, etag),
         "Retry-After": ("Seconds to wait before a retry.", {"type": "integer", "minimum": 0}, 1),
+        "Content-Language": ("Of `detail`, as `Accept-Language` chose it.", _TEXT, "nl"),
         "WWW-Authenticate": ("The scheme to use.", _TEXT, "Bearer"),
         "Manille-Skipped-Lines": (
             "The lines of a typed-in game that look like settings but were not understood, if "
@@ -95,7 +96,13 @@ def written_by(operation: Operation) -> Json:
 
 
 def written_with_error(status: int) -> Json:
-    return _written({"Retry-After": status in (429, 503), "WWW-Authenticate": status == 401})
+    return _written(
+        {
+            "Retry-After": status in (429, 503),
+            "WWW-Authenticate": status == 401,
+            "Content-Language": True,
+        }
+    )
 
 
 def _written(when: dict[str, bool]) -> Json:

@@ -2,6 +2,7 @@
 
 import { link } from "./api/request.js";
 import { button, byId, h, patch } from "./dom.js";
+import { clearFault } from "./faults.js";
 import { openHelp } from "./help.js";
 import { openHome } from "./home/screen.js";
 import { closeDialog, explain, showLink } from "./notices.js";
@@ -40,6 +41,7 @@ async function route() {
   const open = kind === "game" ? openGame : kind === "replay" ? openReplay : openHome;
   redraw = () => {};
   closeDialog();
+  clearFault();
   showLink(true);
   patch(root);
   scrollTo(0, 0);

@@ -2,6 +2,7 @@
 
 import { Refusal } from "./api/request.js";
 import { button, byId, h, patch } from "./dom.js";
+import { clearFault, showFault } from "./faults.js";
 import { t } from "./words/index.js";
 
 const REFUSAL_MS = 10_000;
@@ -9,15 +10,17 @@ const COMMENTS_KEPT = 12;
 
 let fading = 0;
 
-/** A refusal in the server's own words, which are English. @param {unknown} error */
+/** A refusal in the server's own words. @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Refusal)) throw error;
-  return error.message ? h("span", { lang: "en" }, error.message) : h("span", {}, t("unreachable"));
+  if (!error.message) return h("span", {}, t("unreachable"));
+  return h("span", { lang: error.language }, error.message);
 }
 
 /** @param {unknown} error */
 export function showRefusal(error) {
   if (error instanceof DOMException && error.name === "AbortError") return;
+  if (error instanceof Refusal && showFault(error)) return;
   const close = button(".close", "×", clearRefusal, { "aria-label": t("close") });
   patch(byId("refusal"), h("p.notice.bad", {}, explain(error), close));
   clearTimeout(fading);
@@ -26,6 +29,7 @@ export function showRefusal(error) {
 
 export function clearRefusal() {
   patch(byId("refusal"));
+  clearFault();
 }
 
 /** @param {boolean} up */

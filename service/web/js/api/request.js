@@ -3,6 +3,7 @@
 import { randomUuid } from "../hex.js";
 import { sleep } from "../sleep.js";
 import { recall, remember } from "../storage.js";
+import { language } from "../words/index.js";
 
 const ANSWER_MS = 10_000;
 const RETRY_FOR_MS = 60_000;
@@ -10,11 +11,17 @@ const PASSING = [502, 503, 504];
 
 /** The message is the server's `detail`. It is empty if the server could not be reached. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} code @param {string} detail */
-  constructor(status, code, detail) {
-    super(detail);
+  /**
+   * @param {number} status
+   * @param {{code?: string, detail?: string, params?: {field?: string}} | null} [problem]
+   * @param {string | null} [spoken] the language of its `detail`
+   */
+  constructor(status, problem, spoken) {
+    super(problem?.detail ?? "");
     this.status = status;
-    this.code = code;
+    this.code = problem?.code ?? "";
+    this.field = problem?.params?.field ?? "";
+    this.language = spoken ?? "en";
   }
 }
 
@@ -42,6 +49,7 @@ export const mayPass = (error) => !(error instanceof Refusal) || PASSING.include
  */
 export async function send(path, init) {
   const [headers, token] = [new Headers(init.headers), me()?.token];
+  headers.set("Accept-Language", language());
   if (token) headers.set("Authorization", `Bearer ${token}`);
   const response = await fetch(`v1/${path}`, { ...init, headers, cache: "no-store" });
   const time = Date.parse(response.headers.get("Manille-Time") ?? "");
@@ -54,7 +62,7 @@ export async function send(path, init) {
     if (!init.method || init.method === "GET") return send(path, init);
   }
   const problem = await response.json().catch(() => null);
-  throw new Refusal(response.status, problem?.code ?? "", problem?.detail ?? "");
+  throw new Refusal(response.status, problem, response.headers.get("Content-Language"));
 }
 
 /** @typedef {{body?: object, headers?: Record<string, string>, signal?: AbortSignal, answerMs?: number, once?: boolean, patient?: boolean}} Options */
@@ -83,7 +91,7 @@ export async function requestText(method, path, { body, signal, ...options } = {
       }
       if (!mayPass(error)) throw error;
       if (options.once || Date.now() > giveUp) {
-        throw error instanceof Refusal ? error : new Refusal(0, "", "");
+        throw error instanceof Refusal ? error : new Refusal(0);
       }
       link.onchange(false);
       await sleep(backOff(attempt), signal);

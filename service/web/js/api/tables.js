@@ -8,12 +8,12 @@ export const BOT_LEVELS = ["easy", "club", "expert"];
 
 /** Become a player of this name: the one that this browser knows, or a new one. @param {string} name */
 export async function signIn(name) {
-  remember("name", name);
   const known = me();
   if (known) {
     try {
       const player = await request("GET", "players/me");
       if (player.name !== name) await request("PATCH", "players/me", { body: { name } });
+      remember("name", name);
       return remember("player", { ...known, name });
     } catch (error) {
       if (!refusedAs(error, "unauthenticated")) throw error;
@@ -21,6 +21,7 @@ export async function signIn(name) {
   }
   // A whole hall may be signing up from one address.
   const { id, token } = await request("POST", "players", { body: { name }, patient: true });
+  remember("name", name);
   remember("player", { id, name, token });
 }
 

@@ -3,6 +3,7 @@
 import { me } from "../api/request.js";
 import { BOT_LEVELS } from "../api/tables.js";
 import { byId, h } from "../dom.js";
+import { labelledInput } from "../faults.js";
 import { recall } from "../storage.js";
 import { t } from "../words/index.js";
 
@@ -11,12 +12,8 @@ export const botLevel = () => BOT_LEVELS.find((level) => level === recall("bot")
 
 export function nameField() {
   const props = { id: "name", required: true, maxlength: 64, autocomplete: "nickname" };
-  return h(
-    "label.field",
-    {},
-    t("your_name"),
-    h("input", { ...props, value: me()?.name ?? recall("name") }),
-  );
+  const value = me()?.name ?? recall("name");
+  return labelledInput("label.field", t("your_name"), "name", { ...props, value });
 }
 
 /** Empty if there is none, and then the browser asks for it. */
@@ -54,14 +51,18 @@ export function tick(label, checked, choose) {
 }
 
 /**
- * The server judges the number.
+ * The server judges the number. What is no number goes as empty text, which it refuses: null would
+ * mean "none", or the preset's own.
  * @param {string} label @param {number | null} value
- * @param {import("../../declared.js").Option} option @param {(value: number | null) => void} choose
+ * @param {import("../../declared.js").Option} option
+ * @param {(value: number | "" | null) => void} choose
  */
-export function amount(label, value, { minimum, maximum, nullable }, choose) {
-  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) =>
-    choose(target.value ? Number(target.value) : null);
+export function amount(label, value, { name, minimum, maximum, nullable }, choose) {
+  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    if (target.value) choose(Number(target.value));
+    else choose(nullable && !target.validity.badInput ? null : "");
+  };
   const props = { type: "number", inputmode: "numeric", value, onchange };
   const bounds = { min: minimum, max: maximum, placeholder: nullable && t("none") };
-  return h("label.option", {}, label, h("input", { ...props, ...bounds }));
+  return labelledInput("label.option", label, `rules.${name}`, { ...props, ...bounds });
 }

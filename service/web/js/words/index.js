@@ -22,8 +22,14 @@ export function setLanguage(code) {
 /** @param {keyof typeof en} key @param {Record<string, unknown>} values for its {blanks} */
 export function t(key, values = {}) {
   const text = (LANGUAGES[current] ?? en)[key];
-  return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  return text.replace(/\{(\w+)\}/g, (_, name) => isolated(String(values[name])));
 }
+
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** A name in Arabic or Hebrew would draw the numbers and signs beside it along. @param {string} text */
+const isolated = (text) => (RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text);
 
 /**
  * One of the API's words. A newer server may know more of them, and those are shown as they are.
