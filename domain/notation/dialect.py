@@ -41,6 +41,10 @@ _MOST_OF_THE_DECK = 28
 _NO_CARDS_AFTER = {*NOTE_WORDS, *SCORE_WORDS, "deal", "dealer", "result", "multiplier", "rules"}
 _ONLY_IN_CALLS = CALL_WORDS - TRUMP_WORDS.keys() - TRICK_WORDS | {"no_trump"}
 _TRICK_NUMBER = re.compile(r"\W*(?:(?:trick|slag|pli|lev[ée]e) ?\d+\b|\d+ ?[.:)]|[1-6] )")
+# "Atout : 7♥" names the turned card.
+_CARD_AS_TRUMP = re.compile(
+    r"^(?:trump|troef|atout) ?:(?= ?(?:\w\d? ?[♣♦♥♠]|[♣♦♥♠] ?\w\d?)$)(?!.*\b[neswoz]\b)"
+)
 _SEAT_O = re.compile(r"(?<![\w'])o(?![\w'])")
 _LANGUAGE_LINE = re.compile(r"(?:language|taal|langue) ?[:=] ?(.*)")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
@@ -68,6 +72,7 @@ class Dialect(Struct, frozen=True):
 
     def in_english(self, text: str) -> str:
         """A line within a deal."""
+        text = _CARD_AS_TRUMP.sub("turned:", text)
         if _may_hold_cards(text) and not (self.lettering is ENGLISH_LETTERING and _is_plain(text)):
             text = self._respelt(text)
         text = self.words_in_english(text)

@@ -11,7 +11,7 @@ from manille.domain.notation.mistakes import unclear
 from manille.domain.options import OPTIONS, Option
 from manille.domain.rules import PRESETS, Conflict, Preset, Rules, house_rules
 from manille.domain.sentences import say
-from manille.domain.text import MAX_NAME_LENGTH, one_line, quoted
+from manille.domain.text import MAX_NAME_LENGTH, one_line, quoted, shows_nothing
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 _IN_QUOTES = re.compile(r'("(?:[^"\\]|\\.)*")\s*(?:(?:#|//).*)?')
@@ -44,7 +44,7 @@ def read_name(text: str) -> str:
                 "notation.name_length", "a name has at most {most} characters", most=MAX_NAME_LENGTH
             )
         )
-    return name
+    return "" if shows_nothing(name) else name
 
 
 def write_name(name: str) -> str:

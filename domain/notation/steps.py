@@ -112,6 +112,15 @@ def read_trick(words: list[str]) -> TrickStep:
     for word in words[number is not None :]:
         if word in SEAT_WORDS and seat is None:
             seat = SEAT_WORDS[word]
+        elif word in SEAT_WORDS:
+            raise unclear(
+                say(
+                    "notation.two_seats",
+                    "expected a card after {seat}, not {other_seat}",
+                    seat=seat,
+                    other_seat=SEAT_WORDS[word],
+                )
+            )
         elif word not in _TRICK_FILLERS:
             cards.append((seat, card_of(word)))
             seat = None

@@ -49,7 +49,9 @@ TITLES = [
     "Word: x",
 ]
 # The release misread these, and lost a name: two seats on one line, and a seat with no colon.
-LOSES_A_NAME = re.compile(r"(?im)^(north|east|south|west)\s*:.*\b(east|south|west)\s*:|^north\s+ana")
+LOSES_A_NAME = re.compile(
+    r"(?im)^(north|east|south|west)\s*:.*\b(east|south|west)\s*:|^north\s+ana"
+)
 
 
 def outcomes(texts, **environment):

@@ -98,6 +98,7 @@ TYPED = {
     "Dutch seat letters": re.sub(r"(?i)\b(noord|oost|zuid|west)\b", lambda m: m[1][0], DUTCH),
     "French seat letters": re.sub(r"(?i)\b(nord|est|sud|ouest)\b", lambda m: m[1][0], FRENCH),
     "a Dutch header": DUTCH.split("Gift 1")[0] + ENGLISH[ENGLISH.index("Deal 1") :],
+    "Gift nr. 1": DUTCH.replace("Gift 1", "Gift nr. 1"),
     "a Dutch title": f"Oost-Vlaanderen\nWest-Vlaanderen\nRonde 3\n{DUTCH}",
 }
 
@@ -145,6 +146,7 @@ def test_every_option_and_preset_has_its_words_and_reads_back(language):
     ("line", "rules"),
     [
         ("Regels: Vlaams, tot 61 punten", house_rules("flemish", target=61)),
+        ("Regels: Vlaamse regels", house_rules("flemish")),
         ("Spelregels basis, kloppen ja", house_rules("basic", tapping=True)),
         (
             "Regels: zonder kloppen; onderkopen verboden",
@@ -178,6 +180,7 @@ def refused(text):
         (DUTCH, "♦D ♦B ♦A", "♦ D ♦ 6 ♦ A", "line 14: '6' is not a card"),
         (DUTCH, "♦D ♦B ♦A", "ruiten dame, ruiten bor, ♦A", "line 14: 'bor' is not a card"),
         (DUTCH, "♦D ♦B ♦A", "ruiten dame, riuten boer, ♦A", "line 14: 'riuten' is not a card"),
+        (DUTCH, "♦D ♦B ♦A", "west ♦D ♦B ♦A", "line 14: expected a card after north"),
         (DUTCH, "maakt ruiten", "maakt riuten", "line 13: 'riuten' is not a call"),
         (DUTCH, "voor west", "voor wset", "line 14: 'wset' is not a card"),
         (DUTCH, "geteld", "getelt", "'getelt' is not understood"),
@@ -263,7 +266,7 @@ def test_the_turned_card_is_named_or_is_the_dealer_s_last():
         return next(e.turned_card for e in read(head + lines).events if isinstance(e, Dealt))
 
     assert turned("") == turned("Atout : pique") == "AS"
-    assert turned("Retourne : as de cœur\nAtout : cœur") == "AH"
+    assert turned("Retourne : as de cœur\nAtout : cœur") == turned("Atout : A♥") == "AH"
     assert "north deals, and does not hold TH" in refused(head + "Retourne : 10♥").detail
     assert "the turned card is AS" in refused(head + "Atout : cœur").detail
 
@@ -272,6 +275,10 @@ def test_a_seat_with_no_name_is_called_in_the_file_s_language():
     text = write_notation(Table().sit().act(Concede()).events, {}, language="nl")
     assert "Oost: Oost" in text
     assert read(text[text.index("Gift") :]).names["east"] == "Oost"
+
+
+def test_a_name_that_shows_nothing_is_no_name():
+    assert read(ENGLISH.replace("Bert", "\u3164")).names["east"] == "East"
 
 
 def test_the_dutch_example_in_the_docs():

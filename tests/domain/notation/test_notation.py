@@ -10,7 +10,7 @@ from manille.domain.events import Dealt, GameCreated, GameEnded, SeatTaken
 from manille.domain.notation import MAX_DEALS, Misplay, read_notation, write_notation
 from manille.domain.proof import read_record, verify_entries
 from manille.domain.table import abandon, cancel
-from manille.domain.text import one_line
+from manille.domain.text import one_line, shows_nothing
 from tests.domain.games import GAME_ID, Table, any_table, entries_of
 from tests.domain.samples import NOTATION, RECORD, SAVED_AS, code_blocks
 
@@ -76,7 +76,7 @@ def test_a_running_game_is_not_written():
 @given(st.text(st.sampled_from('#/"\\ :;=\n\x1b♥é') | st.characters(), max_size=64))
 def test_any_name_reads_back_and_stays_on_its_line(name):
     text = write_notation(Table().sit().act(Concede()).events, {"east": name})
-    assert read(text).names["east"] == (one_line(name) or "East")
+    assert read(text).names["east"] == ("East" if shows_nothing(one_line(name)) else one_line(name))
 
 
 def cards_as(spell):
