@@ -49,7 +49,7 @@ def _card(view: View, events: Sequence[Event], chance: Random) -> Card:
 
 
 def _with_turned_card(view: View, events: Sequence[Event]) -> Trick:
-    """When trump is led, a turned card that the dealer has yet to play is as good as on the table."""
+    """When trump is led, a turned card that is still to come is as good as on the table."""
     turned, dealer, trick = view.turned_card, view.dealer, view.trick
     if not turned or not dealer or trick[0].card[1] != turned[1]:
         return trick

@@ -92,8 +92,8 @@ def turning(card, **options):
 def counted(table, count, score=(0, 0)):
     """Play the deal out, with the count before its last trick set so that it ends on `count`."""
     table.play(moves=31)
-    before, batches = table.game, table.batches[:]
-    real = table.move().events[len(sum(batches, [])) + 1].points
+    before = table.game
+    real = table.move().game.last_deal.points
     phase = before.deal.phase
     off = count - real.north_south
     phase = replace(phase, points=phase.points.plus("north_south", off).plus("east_west", -off))
