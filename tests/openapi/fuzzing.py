@@ -15,7 +15,8 @@ RECEIVER, ANSWERS = os.environ["FUZZ_RECEIVER"], os.environ["FUZZ_ANSWERS"]
 # What no schema can say about a request.
 BEYOND_SCHEMAS = re.compile(
     r"The cursor is not one|is not a player's id|`at` (is past|or `after`)|`wait` needs `after`"
-    r"|deals\[\d+\]|prepared deals cannot|partner|Last-Event-ID must be a version|one visible character"
+    r"|deals\[\d+\]|prepared deals cannot|partner|Last-Event-ID must be a version"
+    r"|one visible character"
 )
 
 api = Api(os.environ["FUZZ_URL"])
