@@ -8,15 +8,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 RUN := $(VENV)/.has-run
 DEV := $(VENV)/.has-dev
 NODE_MODULES := $(if $(wildcard package.json),node_modules/.package-lock.json)
-# The Python client's generator needs an older httpx than the server gets, so it lives apart.
-GENERATOR := clients/.venv
 
 .DEFAULT_GOAL := help
 # Two installs at once would collide, so only steps that come after them run side by side.
 ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
-.PHONY: test-quick compiled
+.PHONY: test-clients test-quick compiled
 .PHONY: chaos check-deploy check-lowest
 .PHONY: help run test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
 
@@ -27,7 +25,7 @@ run: $(RUN) ## Serve on http://127.0.0.1:8000
 	exec $(BIN)/manille serve $(ARGS)
 
 test: tools $(DEV) ## Lint, types, the import check and every test
-	@$(MAKE) --no-print-directory --jobs 3 SIDE_BY_SIDE=1 compiled lint clients lint-web lint-openapi
+	@$(MAKE) --no-print-directory --jobs 3 SIDE_BY_SIDE=1 compiled lint script-clients lint-web lint-openapi
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 
 test-quick: $(DEV) ## The tests that start no server, in about a minute
@@ -55,7 +53,10 @@ lint-openapi: $(NODE_MODULES) ## Lint the OpenAPI document
 openapi: $(RUN) ## Write openapi/openapi.json from the code
 	$(BIN)/python -m manille.service.api.openapi openapi/openapi.json
 
-clients: clients/python/pyproject.toml clients/typescript/manille.d.ts ## Generate both into clients/
+clients: script-clients native-clients ## Generate the six clients into clients/
+
+test-clients: $(DEV) built-clients ## Compile and run the Kotlin, Java and Dart clients, and check Swift's
+	$(WITH_TOOLS) $(BIN)/pytest tests/clients $(ARGS)
 
 format: $(DEV) $(NODE_MODULES) ## Format the code and mend what the linters can
 	$(BIN)/ruff check --fix-only .
@@ -118,18 +119,7 @@ $(DEV): pyproject.toml $(LOCK) | $(BIN)/python
 	$(INSTALL) --editable ".[solver,dev]"
 	@touch $@ $(RUN)
 
-$(GENERATOR)/.has-generator: openapi/python-generator.lock
-	@test -x $(GENERATOR)/bin/python || scripts/make-venv.sh $(GENERATOR)
-	$(GENERATOR)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
-	@touch $@
-
-clients/python/pyproject.toml: openapi/openapi.json openapi/python-client.yaml $(GENERATOR)/.has-generator
-	PATH="$(CURDIR)/$(GENERATOR)/bin:$$PATH" openapi-python-client generate --fail-on-warning \
-		--path $< --config openapi/python-client.yaml --output-path $(@D) --overwrite
-
-clients/typescript/manille.d.ts: openapi/openapi.json openapi/typescript-client.yaml $(NODE_MODULES)
-	node_modules/.bin/openapi-typescript --redocly openapi/typescript-client.yaml \
-		--root-types --root-types-no-schema-prefix
+include openapi/clients.mk
 
 node_modules/.package-lock.json: package.json package-lock.json
 	@scripts/install-tools.sh node npm

@@ -10,6 +10,8 @@ for program in "$@"; do
     command -v "$program" >/dev/null && continue
     case $program in
         initdb) missing="$missing postgresql" ;;
+        java) missing="$missing default-jre-headless" ;;
+        javac) missing="$missing default-jdk-headless" ;;
         node) missing="$missing nodejs" ;;
         *) missing="$missing $program" ;;
     esac

@@ -4,23 +4,19 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.harness import Table
 from tests.openapi.newer_server import NEW_FIELD, NewerServer
+from tests.openapi.playing import ENVIRONMENT, ROOT, played
 
 pytestmark = pytest.mark.served
 
-ROOT = Path(__file__).parents[2]
 PYTHON = ROOT / "clients/.venv/bin/python"
 PLAY = {
     "python": [PYTHON, "openapi/examples/play.py"],
     "typescript": ["node", "clients/examples/play.js"],
 }
-ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
-ENVIRONMENT |= dict.fromkeys(["PYTHONPATH", "MYPYPATH"], str(ROOT / "clients/python"))
 
 
 def run(*command, exits=0, env=ENVIRONMENT):
@@ -31,7 +27,7 @@ def run(*command, exits=0, env=ENVIRONMENT):
 
 @pytest.fixture(scope="module", autouse=True)
 def _generated():
-    run("make", "clients", env=os.environ)
+    run("make", "script-clients", env=os.environ)
     run("node_modules/.bin/tsc", "--project", "openapi/examples")
 
 
@@ -68,18 +64,6 @@ def test_typescript_finds_a_misuse(tmp_path):
     )
     found = run(*tsc, tmp_path / "misuse.ts", exits=2)
     assert re.findall(r"(\w+)\.ts\((\d+),", found) == [("misuse", "2"), ("misuse", "3")], found
-
-
-def played(api, told):
-    """The game that a client says it has finished, as the server has it."""
-    table = Table(api, re.search(r"game (\w+) is finished\n$", told)[1], None, {})
-    events = [entry["event"] for entry in table.entries()]
-    cards = [(event["seat"], event["card"]) for event in events if event["type"] == "CardPlayed"]
-    assert re.findall(r"(\w+) plays (\w+)", told) == cards
-    view = table.view()
-    assert max(view["score"].values()) >= 101
-    assert "deal {deal}: {score[north_south]}-{score[east_west]}".format(**view) in told
-    return view
 
 
 @pytest.mark.parametrize("language", PLAY)

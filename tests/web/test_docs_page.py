@@ -38,3 +38,28 @@ def test_the_page_shows_every_operation_and_signs_up_with_nothing_from_outside(b
     assert not complaints
     assert all(url.startswith((f"{site.url}/", "data:")) for url in asked), asked
     page.close()
+
+
+def test_the_quick_start_works_on_a_phone_and_leaves_the_lobby_alone(browser, site):
+    page = browser.new_page(viewport={"width": 360, "height": 640})
+    page.set_default_timeout(60_000)
+    lobby = site.api.get("/v1/lobby").json()
+    page.goto(f"{site.url}/docs")
+    authorize = page.get_by_role("button", name="Authorize", exact=True)
+    expect(authorize).to_be_in_viewport(timeout=60_000)
+
+    page.get_by_role("button", name="Sign up and authorize").click()
+    expect(page.locator("#signed-up")).to_contain_text("Done", timeout=60_000)
+    page.get_by_role("link", name="Lay a table", exact=True).click()
+    block = page.locator("#operations-games-create_game")
+    expect(block).to_be_in_viewport(timeout=60_000)
+    block.get_by_role("button", name="Try it out").click()
+    block.get_by_role("button", name="Execute").click()
+    expect(block.locator(".live-responses-table")).to_contain_text('"unlisted"', timeout=60_000)
+    assert site.api.get("/v1/lobby").json() == lobby
+
+    for id in ("stream_game", "list_games", "act"):
+        page.locator(f".opblock[id$='-{id}'] .opblock-summary-control").click()
+        page.locator(f".opblock[id$='-{id}'] .responses-table").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.close()

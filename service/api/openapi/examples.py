@@ -1,4 +1,7 @@
-"""An example of each operation's request and answer, all from one sample game."""
+"""An example of each operation's request and answer, all from one sample game.
+
+`/docs` sends an operation's first request to a real server, so it must trouble no other player.
+"""
 
 from base64 import b64encode
 from importlib.resources import files
@@ -106,18 +109,14 @@ def _games(game: SampleGame) -> dict[str, Example]:
     rematch = SampleGame("rematch", first_dealer="east", visibility="unlisted")
     hands = as_json(open_deal(game.events, 1))["hands"]
     tables = {
-        "A public game of one deal, with a clock": {
-            "rules": {"deal_limit": 1},
-            "visibility": "public",
-            "turn_seconds": TURN_SECONDS,
-        },
+        "One deal, with a clock": {"rules": {"deal_limit": 1}, "turn_seconds": TURN_SECONDS},
         "The usual game, to 101": {},
         "Café rules, to 61": {"rules": {"preset": "flemish", "target": 61}},
         "A lesson, with a prepared deal": {"deals": [hands]},
     }
     seatings = {
-        "Sit down, with a cut": {"cut": cut_of("west")},
         "Sit down": {},
+        "Sit down, with a cut": {"cut": cut_of("west")},
         "Seat a bot": {"bot": "club"},
     }
     actions = {
@@ -136,7 +135,7 @@ def _games(game: SampleGame) -> dict[str, Example]:
     )
     return {
         "list_presets": Example(PresetList([NamedRules(*p) for p in PRESETS.items()], "full")),
-        "create_game": Example(game.view("north", 1), tables),
+        "create_game": Example(SampleGame("game", visibility="unlisted").view("north"), tables),
         "get_game": Example(game.view(third.seat, version - 1)),
         "stream_game": Example(frames.decode()),
         "take_seat": Example(game.view("west", 6), seatings),
@@ -150,14 +149,16 @@ def _games(game: SampleGame) -> dict[str, Example]:
 def _finding(game: SampleGame) -> dict[str, Example]:
     expires = format_time(START - 60_000 + TICKET_SECONDS * 1000)
     ticket = Ticket(some_id("ticket"), "waiting", None, _EARLIER, expires, None, None)
+    matched = replace(ticket, status="matched", game=game.id, seat="north")
     requests = {
+        "One deal, with bots at once": {"rules": {"deal_limit": 1}, "bots_after": 0},
         "Alone, with bots after half a minute": {"bots_after": 30},
         "As a pair, for café rules": {"rules": {"preset": "flemish"}, "partner": PLAYERS["south"]},
     }
     return {
         "list_lobby": Example(history.GamePage([_summary(game.at(3))], None)),
-        "join_quick_match": Example(ticket, requests),
-        "get_ticket": Example(replace(ticket, status="matched", game=game.id, seat="north")),
+        "join_quick_match": Example(matched, requests),
+        "get_ticket": Example(ticket),
     }
 
 

@@ -1,0 +1,1 @@
+// The client imports this package, and uses nothing of it.

@@ -1,0 +1,5 @@
+package okhttp3.Headers.Companion
+
+import okhttp3.Headers
+
+fun Map<String, String>.toHeaders(): Headers = Headers.of(this)
