@@ -13,7 +13,17 @@ from typing import Any
 
 import click
 
-from bench.measures import experts, latency, lone, memory, overload, profile, storage, throughput
+from bench.measures import (
+    experts,
+    fairness,
+    latency,
+    lone,
+    memory,
+    overload,
+    profile,
+    storage,
+    throughput,
+)
 from bench.plan import LONG, QUICK, Plan
 from bench.plot import plot
 from bench.report import Report, machine, say
@@ -32,6 +42,9 @@ MEASURES: dict[str, Callable[[Plan, Report], None]] = {
     "overload": overload.overload,
     "workers": throughput.workers,
     "experts": experts.experts,
+    "one-caller": fairness.one_caller,
+    "long-past": fairness.long_past,
+    "hall": fairness.hall,
     "moves": throughput.moves,
     "profile": profile.profile,
 }
