@@ -29,6 +29,9 @@ ADDED_FIELDS: dict[str, set[str]] = {
 ADDED_HEADERS: set[str] = {"manille-skipped-lines", "content-language"}
 ADDED_TO_VARY: set[str] = {"accept-encoding", "accept-language"}
 
+# Names in the list of presets.
+ADDED_PRESETS: set[str] = {"french"}
+
 # The `event` of frames in a stream.
 ADDED_FRAMES: set[str] = {"rewound"}
 
@@ -44,6 +47,7 @@ ADDED_TO_DOCUMENT: set[str] = {
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
     "Action.* type null",
+    *(f"*[Pp]reset value {name}" for name in ADDED_PRESETS),
     "LegalAction.blind type null",
     '* format "double"',
     "webhooks notice post tags notices",

@@ -44,7 +44,7 @@ def differences(request, old, new, *, twins=False):
     changes.mend(request, old)
     if old.status != new.status:
         return [f"status: {old.status} {old.body[:200]} became {new.status} {new.body[:200]}"]
-    same_body = old.body == new.body and request.method != "HEAD"
+    same_body = old.body == new.body and request.method != "HEAD" and new.status != 304
     was, now = (_parts(answer, twins, same_body) for answer in (old, new))
     now["headers"] = _without_added_headers(was["headers"], now["headers"])
     return list(_walk("", was, now))
@@ -102,6 +102,8 @@ def _is_added(name, old):
 
 
 def _walk(place, old, new):
+    if place == "body.presets":
+        new = [preset for preset in new if preset["name"] not in changes.ADDED_PRESETS]
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
             if name in old or not _is_added(name, old):

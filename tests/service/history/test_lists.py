@@ -136,6 +136,7 @@ def counted_from_events(tables, player):
     trumps = ("clubs", "diamonds", "hearts", "spades", "no_trump")
     return {kind: tally(kind) for kind in ("deals", "as_dealer", "blind_calls", "taps")} | {
         "double_taps": tally("double_taps"),
+        "choices_passed": tally("choices_passed"),
         "games": {name: games[name] for name in ("played", "won", "lost", "drawn")},
         "points_as_dealer": points,
         "trumps": [{"trump": trump, "tally": tally(trump)} for trump in trumps],
