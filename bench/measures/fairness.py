@@ -21,7 +21,7 @@ from bench.load.hogs import DEALS, HOGS
 from bench.load.wire import Wire
 from bench.plan import Plan
 from bench.report import Report, mb, ms, percentile
-from manille.domain import SEATS
+from manille.domain import SEATS, Seat
 from tests.harness import Api, ok
 from tests.harness.long_game import long_game
 
@@ -52,7 +52,11 @@ def one_caller(plan: Plan, report: Report) -> None:
         tokens = {kind: api.sign_up().token for kind in HOGS}
         game, version = _type_in(api, DEALS)
         rate = HUMAN_RATE * plan.tables / Plan.tables
+        began = _cpu(worker)
         quiet = median(drive(ours.clients, seconds, rate=rate).latencies)
+        report.add(
+            f"{rate:.0f} moves a second, quiet", f"{(_cpu(worker) - began) / seconds:.2f} cores"
+        )
         for kind, hog in HOGS.items():
             scene = {"port": ours.server.port, "token": tokens[kind], "game": game}
             given = {"kind": kind, "seconds": seconds, "hog": scene | {"version": version}}
@@ -62,17 +66,25 @@ def one_caller(plan: Plan, report: Report) -> None:
                 sizes.append(worker.memory_info().rss)
 
             with _hogging(given) as statuses:
+                began = _cpu(worker)
                 run = drive(ours.clients, seconds, rate=rate, on_move=weigh)
+                cores = (_cpu(worker) - began) / seconds
             middle, got = median(run.latencies), ", ".join(f"{n:,} x {s}" for s, n in statuses)
             report.add(
                 f"Beside one who {hog.__doc__}",
                 f"median {ms(middle)}, quiet {ms(quiet)}: {middle / quiet:.2f} times; "
                 f"p99 {ms(percentile(run.latencies, 99))}; {len(run.refusals)} 503s; "
-                f"worker {mb(max(sizes))}, {mb(resident(ours.server))} with its helpers; "
+                f"worker {cores:.2f} cores and {mb(max(sizes))}, "
+                f"{mb(resident(ours.server))} with its helpers; "
                 f"they got {got or 'no answer'}",
                 "at most 2 times, no 503, under 400 MB",
                 middle <= 2 * quiet and not run.refusals and max(sizes) < MOST_BYTES,
             )
+
+
+def _cpu(worker: psutil.Process) -> float:
+    times = worker.cpu_times()
+    return times.user + times.system
 
 
 @contextmanager
@@ -162,7 +174,7 @@ async def _hall(port: int, tables: int) -> tuple[float, Counter[int], Counter[in
         while True:
             await line.insist("GET", "/v1/presets")
 
-    async def play(tokens: dict[str, str]) -> None:
+    async def play(tokens: dict[Seat, str]) -> None:
         line = wire(playing)
         laid = await line.insist("POST", "/v1/games", tokens["north"])
         game = f"/v1/games/{laid.json()['id']}"

@@ -58,7 +58,7 @@ class Database(Sql, Protocol):
         """Milliseconds since 1970, by the one clock that all nodes share."""
 
     async def scan(self, sql: str, *args: object) -> Sequence[Row]:
-        """`fetch`, for a statement that passes many rows to give few. It never holds up the loop."""
+        """`fetch`, for a statement that passes many rows to give few. It leaves the loop free."""
 
     def transaction(self) -> AbstractAsyncContextManager[Transaction]:
         """Commits unless the block raises. Use nothing else of the database inside it."""

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 
 AT_ONCE = 8
+REST_SECONDS = 0.02
 
 
 class Bursts:
@@ -32,6 +33,13 @@ class Bursts:
             raise
 
     def leave(self, caller: str) -> None:
+        """In a burst a place rests before its next use, which spreads the burst out."""
+        if self._in_hand[caller] > 1:
+            asyncio.get_running_loop().call_later(REST_SECONDS, self._free, caller)
+        else:
+            self._free(caller)
+
+    def _free(self, caller: str) -> None:
         while line := self._waiting.get(caller):
             called = line.popleft()
             if not line:

@@ -1,4 +1,4 @@
-"""Rates and caps for each caller.
+"""Rates and caps for each caller. A rate counts requests, and long work as so many more.
 
 Each worker counts by itself, and swaps counts with Redis in the background, so a request pays no
 round trip. A caller on many workers can overshoot by what they send between two swaps.

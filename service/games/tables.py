@@ -23,6 +23,7 @@ from manille.service.accounts.identities import Identities
 from manille.service.api.caller import Caller, unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
+from manille.service.api.long_work import pause
 from manille.service.games.access import check_version, check_visible, is_host, own_seat
 from manille.service.games.running import running_games
 from manille.service.games.schemas import NewGame, SeatRequest, resolve
@@ -140,6 +141,8 @@ class Tables:
             game = (await self.states.current(game_id)).game
             if game.deals_dealt or not game.ended:
                 return game_id
+            self.limits.charge(1)  # a player can make this chain as long as they like
+            await pause()
 
     async def _open(
         self,

@@ -5,7 +5,7 @@ from random import Random
 
 from manille.domain import SEATS, ChooseTrump, PlayCard, house_rules, replay, view
 from manille.domain.actions import Look, Pass
-from manille.domain.cards import DECK
+from manille.domain.cards import DECK, Card
 from manille.domain.decide import decide
 from manille.domain.table import create_game, take_seat
 
@@ -23,7 +23,7 @@ def long_game(deals: int) -> bytes:
     return "\n".join(lines).encode()
 
 
-def _tied_deal(random: Random) -> tuple[list[list[str]], list[list[str]]] | None:
+def _tied_deal(random: Random) -> tuple[list[list[Card]], list[list[Card]]] | None:
     cards = random.sample(DECK, len(DECK))
     hands = [cards[place :: len(SEATS)] for place in range(len(SEATS))]
     deal = {seat: tuple(hand) for seat, hand in zip(SEATS, hands, strict=True)}
@@ -32,7 +32,7 @@ def _tied_deal(random: Random) -> tuple[list[list[str]], list[list[str]]] | None
     )
     for seat in SEATS:
         game = replay(take_seat(game, seat), game)
-    played: list[str] = []
+    played: list[Card] = []
     while game.turn and not game.last_deal:
         legal = view(game, game.turn).legal_actions
         calls = [each for each in (Look(), ChooseTrump("hearts"), Pass()) if each in legal]

@@ -1,8 +1,10 @@
 """The queue for long work, and the process beside the loop."""
 
 import asyncio
+import gc
 import os
 import signal
+import time
 
 import pytest
 
@@ -14,6 +16,7 @@ from manille.service.api.fair_queue import FairQueue
 from manille.service.api.limits import Limits
 from manille.service.api.long_work import LongWork
 from manille.service.runtime.settings import Settings
+from manille.service.server.stalls import StallWatch
 
 
 class Jobs:
@@ -82,7 +85,10 @@ async def test_a_burst_waits_behind_its_own_caller_alone():
     await stays
     assert not bursts.enter("a")
     bursts.leave("a")
-    assert bursts.enter("a")
+    assert not bursts.enter("a")  # the place rests first
+    await bursts.wait("a")
+    bursts.leave("b")
+    assert all(bursts.enter("b") for _ in range(AT_ONCE))
 
 
 async def test_the_side_process_gives_results_and_refusals_and_is_replaced():
@@ -111,3 +117,15 @@ def test_a_sized_cache_drops_what_was_used_longest_ago():
     cache.put("e", "e", 40_000)
     assert [cache.get(key) for key in "abcde"] == ["a", None, "c", "d", None]
     assert cache.bytes <= 35_000
+
+
+async def test_a_stall_is_logged_with_the_time_that_went_to_computing(caplog):
+    callbacks = list(gc.callbacks)
+    StallWatch().start()
+    began = time.thread_time()
+    while time.thread_time() < began + 0.1:
+        gc.collect(0)
+    await asyncio.sleep(0.05)
+    gc.callbacks[:] = callbacks
+    wall, computing, collecting, _ = caplog.records[0].args
+    assert wall >= 100 and computing >= 100 and 0 < collecting < computing
