@@ -47,6 +47,7 @@ ADDED_TO_DOCUMENT: set[str] = {
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
     "Action.* type null",
+    "HouseRules type null",
     *(f"*[Pp]reset value {name}" for name in ADDED_PRESETS),
     "LegalAction.blind type null",
     '* format "double"',
