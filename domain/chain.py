@@ -8,7 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from manille.domain.canonical import canonical
-from manille.domain.events import Dealt, Event, GameCreated, SealedDeal, SealedGame
+from manille.domain.events import (
+    Attendance,
+    Dealt,
+    Event,
+    GameCreated,
+    SealedDeal,
+    SealedGame,
+    SeatBack,
+)
 from manille.domain.evolve import evolve
 from manille.domain.formats import check_known
 from manille.domain.game import NO_GAME, Game
@@ -68,6 +76,8 @@ class Snapshot(Struct, frozen=True, gc=False, array_like=True):
     created_at: int = 0
     # When a person last did something: moves by clocks do not keep a game alive.
     attended_at: int = 0
+    # When the turn's clock started, if not with this entry: coming and going win nobody time.
+    turn_began: int | None = None
 
     @property
     def version(self) -> int:
@@ -116,6 +126,7 @@ def catch_up(stream: Snapshot, entries: Iterable[Entry]) -> Snapshot:
 def _advance(stream: Snapshot, entry: Entry, event: Event) -> Snapshot:
     before = stream.game
     attended = not before.deals_dealt or _made_by_a_player(before, event)
+    same_turn = isinstance(event, Attendance) and not before.deserted
     return Snapshot(
         stream.id,
         entry.hash,
@@ -123,10 +134,13 @@ def _advance(stream: Snapshot, entry: Entry, event: Event) -> Snapshot:
         entry.at,
         stream.created_at if before.version else entry.at,
         entry.at if attended else stream.attended_at,
+        (stream.turn_began or stream.at) if same_turn else None,
     )
 
 
 def _made_by_a_player(game: Game, event: Event) -> bool:
+    if type(event) is SeatBack:
+        return True
     # Only moves have `auto`.
     if getattr(event, "auto", True) or game.deal is None:
         return False

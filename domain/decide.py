@@ -1,5 +1,6 @@
 """What a player's action leads to, and which actions are legal."""
 
+from manille.domain.absence import with_attendance
 from manille.domain.actions import Action, ChooseTrump, Concede, Look, Pass, PlayCard, Tap
 from manille.domain.cards import DECK, TRUMPS, Card, Trump
 from manille.domain.dealing import next_deal
@@ -38,7 +39,17 @@ _PLAY = {card: PlayCard(card) for card in DECK}
 
 
 def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> list[Event]:
-    """The events that follow from `action`, or a Refusal. `auto` marks a clock's move."""
+    """The events that follow from `action`, or a Refusal.
+
+    `auto` marks a move that the clock or a stand-in makes for the seat's player.
+    """
+    events = _decide(game, seat, action, auto)
+    if (game.away or game.timed_out) and type(action) is not Concede:
+        return with_attendance(game, seat, auto, events)
+    return events
+
+
+def _decide(game: Game, seat: Seat, action: Action, auto: bool) -> list[Event]:
     rulebook = game.rulebook  # first: a game of a newer version gets no move at all
     check_in_play(game)
     if type(action) is Concede:

@@ -10,7 +10,8 @@ from manille.domain.seats import BotLevel, ByTeam, Seat, Team
 
 Visibility = Literal["unlisted", "public", "private"]
 Origin = Literal["played", "typed_in"]
-EndReason = Literal["target", "deal_limit", "conceded", "abandoned", "cancelled"]
+EndReason = Literal["target", "deal_limit", "conceded", "abandoned", "cancelled", "voided"]
+Absence = Literal["wait", "stand_in"]
 Hands = dict[Seat, Cards]
 
 
@@ -58,6 +59,10 @@ class GameCreated(_Event, frozen=True, kw_only=True):
     reserved: dict[Seat, str] | None = None
     rematch_of: str | None = None
     sealed: SealedGame | None = None
+    absence: Absence = "wait"
+    held: Annotated[
+        bool, Meta(description="The `reserved` seats wait for their players, with no countdown.")
+    ] = False
 
 
 class SeatTaken(_Event, frozen=True):
@@ -71,6 +76,18 @@ class SeatTaken(_Event, frozen=True):
 
 class SeatLeft(_Event, frozen=True):
     """A seat is free again, before the first deal."""
+
+    seat: Seat
+
+
+class SeatAway(_Event, frozen=True):
+    """A player is away. The seat stays theirs, and a stand-in makes its moves, marked `auto`."""
+
+    seat: Seat
+
+
+class SeatBack(_Event, frozen=True):
+    """A player who was away makes their own moves again."""
 
     seat: Seat
 
@@ -152,5 +169,16 @@ class GameEnded(_Event, frozen=True):
     seat: Seat | None = None
 
 
+Attendance = SeatAway | SeatBack
 Move = Looked | TrumpChosen | Tapped | Passed | CardPlayed
-Event = GameCreated | SeatTaken | SeatLeft | BotTookOver | Dealt | Move | DealScored | GameEnded
+Event = (
+    GameCreated
+    | SeatTaken
+    | SeatLeft
+    | BotTookOver
+    | Dealt
+    | Move
+    | Attendance
+    | DealScored
+    | GameEnded
+)

@@ -17,6 +17,8 @@ from manille.domain.events import (
     Looked,
     Move,
     Passed,
+    SeatAway,
+    SeatBack,
     SeatLeft,
     SeatTaken,
     Tapped,
@@ -38,7 +40,7 @@ from manille.domain.game import (
 )
 from manille.domain.rules import Rules
 from manille.domain.scoring import Calls, turned_points
-from manille.domain.seats import LEFT, PARTNER, TEAM, Seat
+from manille.domain.seats import LEFT, PARTNER, SEATS, TEAM, Seat
 from manille.domain.tricks import Play, TakenTrick
 
 
@@ -48,6 +50,8 @@ def replay(events: Iterable[Event], game: Game = NO_GAME) -> Game:
 
 def evolve(game: Game, event: Event) -> Game:
     game, needed = _after(game, event), format_of(event)
+    if game.created.absence == "stand_in" and isinstance(event, Move):
+        game = _counting_time_outs(game, event)
     return game if needed <= game.format_version else replace(game, format_version=needed)
 
 
@@ -62,7 +66,7 @@ def _after(game: Game, event: Event) -> Game:
             return replace(game, version=version, deal=replace(game.deal, phase=phase))
         case Dealt():
             deal = _new_deal(game.rules, event)
-            return replace(game, version=version, deals_dealt=event.deal, deal=deal)
+            return replace(game, version=version, deals_dealt=event.deal, deal=deal, absences={})
         case DealScored():
             return replace(
                 game,
@@ -83,9 +87,33 @@ def _after(game: Game, event: Event) -> Game:
         case BotTookOver():
             # The cut stays: the deals to come were fixed by it.
             occupant = Occupant(None, event.bot, game.seats[event.seat].cut)
-            return replace(game, version=version, seats=game.seats | {event.seat: occupant})
+            seats, away = game.seats | {event.seat: occupant}, _without(game.away, event.seat)
+            return replace(game, version=version, seats=seats, away=away)
+        case SeatAway():
+            return replace(
+                game,
+                version=version,
+                away=tuple(seat for seat in SEATS if seat in (*game.away, event.seat)),
+                timed_out=_without(game.timed_out, event.seat),
+                absences=game.absences | {event.seat: game.absences.get(event.seat, 0) + 1},
+            )
+        case SeatBack():
+            return replace(game, version=version, away=_without(game.away, event.seat))
         case GameEnded():
-            return replace(game, version=version, deal=None, ended=event)
+            stalled_by = game.turn if event.reason == "abandoned" else None
+            return replace(game, version=version, deal=None, ended=event, stalled_by=stalled_by)
+
+
+def _without(seats: tuple[Seat, ...], seat: Seat) -> tuple[Seat, ...]:
+    return tuple(each for each in seats if each != seat)
+
+
+def _counting_time_outs(game: Game, move: Move) -> Game:
+    by_the_clock = move.auto and move.seat not in game.away
+    if by_the_clock == (move.seat in game.timed_out):
+        return game
+    others = _without(game.timed_out, move.seat)
+    return replace(game, timed_out=(*others, move.seat) if by_the_clock else others)
 
 
 def _new_deal(rules: Rules, event: Dealt) -> Deal:

@@ -14,6 +14,8 @@ from manille.domain.tricks import TakenTrick, Trick
 Status = Literal["waiting", "playing", "finished", "abandoned"]
 PhaseName = Literal["calling", "choosing_trump", "tapping", "double_tapping", "playing"]
 
+_WITHOUT_RESULT = ("abandoned", "cancelled", "voided")
+
 
 class _State(Struct, frozen=True, gc=False, array_like=True):
     """Encoded as arrays, which keeps the cached state small."""
@@ -101,6 +103,12 @@ class Game(_State, frozen=True):
     ended: GameEnded | None = None
     # What a reader must know to play or verify the game so far. It only ever rises.
     format_version: int = 1
+    away: tuple[Seat, ...] = ()
+    # Under `stand_in`, the seats whose last move the clock made.
+    timed_out: tuple[Seat, ...] = ()
+    # How often each seat has gone away in this deal.
+    absences: dict[Seat, int] = {}
+    stalled_by: Seat | None = None
 
     @property
     def rulebook(self) -> Rulebook:
@@ -114,12 +122,19 @@ class Game(_State, frozen=True):
     @property
     def status(self) -> Status:
         if self.ended:
-            return "abandoned" if self.ended.reason in ("abandoned", "cancelled") else "finished"
+            return "abandoned" if self.ended.reason in _WITHOUT_RESULT else "finished"
         return "playing" if self.deals_dealt else "waiting"
 
     @property
     def turn(self) -> Seat | None:
         return self.deal.phase.turn if self.deal else None
+
+    @property
+    def deserted(self) -> bool:
+        """Whether every person at the table is away, so that play waits."""
+        return bool(self.away) and all(
+            seat in self.away for seat, occupant in self.seats.items() if occupant.player
+        )
 
     @property
     def just_dealt(self) -> bool:

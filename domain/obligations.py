@@ -108,6 +108,12 @@ def playable(hand: Cards, trick: Trick, trump: Trump, rules: Rules) -> Cards:
     return tuple(steps[-1][1]) if steps else hand
 
 
+def barred(hand: Cards, trick: Trick, trump: Trump, rules: Rules) -> dict[Card, str]:
+    """Each card of `hand` that may not be played, with the code that `check_card` would give."""
+    steps = _steps(hand, trick, trump, rules)
+    return {card: code for card in hand for code, kept in reversed(steps) if card not in kept}
+
+
 def check_card(card: Card, hand: Cards, trick: Trick, trump: Trump, rules: Rules) -> None:
     """Refuse `card` with the first obligation that drops it."""
     if card not in hand:

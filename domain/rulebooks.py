@@ -26,6 +26,7 @@ class Rulebook(Struct, frozen=True):
     trick_value: Callable[[Rules, Trick], int]
     factors: Callable[[Rules, Calls | None, int], tuple[Factor, ...]]
     award: Callable[[Rules, ByTeam, ByTeam, int], ByTeam]
+    barred: Callable[[Cards, Trick, Trump, Rules], dict[Card, str]]
 
 
 RULEBOOKS = {
@@ -36,6 +37,7 @@ RULEBOOKS = {
         scoring.trick_value,
         scoring.factors,
         scoring.award,
+        obligations.barred,
     ),
 }
 

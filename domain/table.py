@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from manille.domain.canonical import seal_of
 from manille.domain.dealing import check_hands, next_deal
 from manille.domain.events import (
+    Absence,
     BotTookOver,
     Event,
     GameCreated,
@@ -39,6 +42,8 @@ def create_game(
     invited: Sequence[str] = (),
     reserved: Mapping[Seat, str] | None = None,
     rematch_of: str | None = None,
+    absence: Absence = "wait",
+    held: bool = False,
 ) -> GameCreated:
     """A game's first event. `secret` and `salt` are 32 random bytes each, in hex."""
     check_together(rules)
@@ -66,6 +71,8 @@ def create_game(
         reserved=dict(reserved) if reserved else None,
         rematch_of=rematch_of,
         sealed=sealed,
+        absence=absence,
+        held=held,
     )
 
 
@@ -113,8 +120,7 @@ def leave_seat(game: Game, seat: Seat) -> list[Event]:
 def hand_over(game: Game, seat: Seat, bot: BotLevel) -> list[Event]:
     """Give a bot the seat of a player who will not return."""
     check_in_play(game)
-    if game.seats[seat].player is None:
-        raise Refusal("not_seated", say("seat.no_player", "No player sits {seat}", seat=seat))
+    check_player_sits(game, seat)
     return [BotTookOver(seat, bot)]
 
 
@@ -126,6 +132,26 @@ def cancel(game: Game) -> list[Event]:
 def abandon(game: Game) -> list[Event]:
     check_not_over(game)
     return [GameEnded(None, "abandoned")]
+
+
+def void(game: Game) -> list[Event]:
+    """End a game so that it counts for nobody. For one that has ended, see `as_voided`."""
+    check_not_over(game)
+    return [GameEnded(None, "voided")]
+
+
+def as_voided(game: Game) -> Game:
+    """How to show and count a game that was voided after its end.
+
+    Its record is signed and may be in anyone's hands, so that ruling is no event: it is kept beside
+    the chain, and the record goes on saying what was played.
+    """
+    return replace(game, ended=GameEnded(None, "voided"), stalled_by=None)
+
+
+def check_player_sits(game: Game, seat: Seat) -> None:
+    if game.seats[seat].player is None:
+        raise Refusal("not_seated", say("seat.no_player", "No player sits {seat}", seat=seat))
 
 
 def check_not_over(game: Game) -> None:

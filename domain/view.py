@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from manille.domain.actions import Action
 from manille.domain.cards import Card, Cards, Trump
 from manille.domain.decide import legal_actions
-from manille.domain.events import EndReason, Origin, Visibility
+from manille.domain.events import Absence, EndReason, Origin, Visibility
 from manille.domain.game import (
     Calling,
     ChoosingTrump,
@@ -62,6 +62,13 @@ class BySeat(Struct, frozen=True, gc=False):
     west: int
 
 
+class BarredCard(Struct, frozen=True, gc=False):
+    """A card of your hand that you may not play now."""
+
+    card: Card
+    code: Annotated[str, Meta(description="The error code that playing it would get.")]
+
+
 class View(Struct, gc=False):
     """The whole table as one reader sees it."""
 
@@ -105,6 +112,27 @@ class View(Struct, gc=False):
         Card | None,
         Meta(description="The dealer's card that made trump, all through the deal. Else null."),
     ] = None
+    absence: Absence = "wait"
+    away: Annotated[
+        tuple[Seat, ...], Meta(description="The seats for which a stand-in moves.")
+    ] = ()
+    stalled_by: Annotated[
+        Seat | None, Meta(description="Whose turn it was when the game was abandoned.")
+    ] = None
+    points: Annotated[
+        ByTeam, Meta(description="What each team has counted so far in this deal.")
+    ] = NOTHING
+    why_not: Annotated[
+        tuple[BarredCard, ...],
+        Meta(description="On your turn to play, the cards that you may not play. Else empty."),
+    ] = ()
+    reserved: Annotated[
+        dict[Seat, str], Meta(description="The player for whom each of these seats is kept.")
+    ] = {}
+    rematch_of: Annotated[
+        str | None, Meta(description="The game of which this is the rematch.")
+    ] = None
+    invited: Annotated[tuple[str, ...], Meta(description="The invited players.")] = ()
 
 
 _NO_CARDS = BySeat(0, 0, 0, 0)
@@ -159,6 +187,14 @@ def view(
         ended.reason if ended else None,
         ended.seat if ended else None,
         calls.turned_card if calls else None,
+        created.absence,
+        game.away,
+        game.stalled_by,
+        playing.points if playing else NOTHING,
+        _why_not(game, playing) if playing and playing.trick and playing.turn == reader else (),
+        created.reserved or {},
+        created.rematch_of,
+        created.invited,
     )
 
 
@@ -173,6 +209,13 @@ def seats_of(game: Game, names: Names) -> Seats:
         else:
             sitters.append(Sitter(occupant.player or UNSET, names.get(seat)))
     return Seats(*sitters)
+
+
+def _why_not(game: Game, phase: Playing) -> tuple[BarredCard, ...]:
+    assert game.deal
+    hand = game.deal.hands[phase.turn]
+    codes = game.rulebook.barred(hand, phase.trick, phase.calls.trump, game.rules)
+    return tuple([BarredCard(card, code) for card, code in codes.items()])
 
 
 def _hand(game: Game, reader: Seat | None) -> Cards | None:

@@ -72,6 +72,7 @@ _GAME_WORDS = {
         "gestaakt, afgebroken, onafgewerkt, verlaten",
         "inachevée, inachevé, abandonnée, abandonné, interrompue",
     ),
+    "voided": ("ongeldig, vernietigd", "invalidée, invalidé"),
     "cancelled": ("geannuleerd, afgelast", "annulée, annulé"),
 }
 

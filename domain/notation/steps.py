@@ -159,6 +159,8 @@ def read_result(words: list[str]) -> ResultStep:
             return ResultStep("abandoned")
         case ["cancelled" | "canceled"]:
             return ResultStep("cancelled")
+        case ["voided" | "void"]:
+            return ResultStep("voided")
         case ["draw" | "drawn"]:
             return ResultStep(None)
         case [seat, "concedes" | "conceded"] | ["conceded", seat] if seat in SEAT_WORDS:

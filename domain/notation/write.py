@@ -86,7 +86,7 @@ def write_pair(numbers: ByTeam) -> str:
 def write_result(ended: GameEnded, language: Language = "en") -> str:
     if ended.reason == "conceded":
         return _phrase(language, str(ended.seat), "concedes")
-    if ended.reason in ("abandoned", "cancelled"):
+    if ended.reason in ("abandoned", "cancelled", "voided"):
         return _word(ended.reason, language)
     return _phrase(language, ended.winner, "win") if ended.winner else _word("draw", language)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from manille.domain.absence import come_back, step_away
 from manille.domain.actions import Action, ChooseTrump, Concede, Look, Pass, PlayCard, Tap
 from manille.domain.canonical import canonical
 from manille.domain.decide import decide
@@ -17,6 +18,8 @@ from manille.domain.events import (
     Looked,
     Move,
     Passed,
+    SeatAway,
+    SeatBack,
     SeatLeft,
     SeatTaken,
     Tapped,
@@ -27,7 +30,15 @@ from manille.domain.proof.form import HEX_32_BYTES, ID
 from manille.domain.refusal import Refusal
 from manille.domain.rulebooks import RULEBOOKS
 from manille.domain.seats import SEATS
-from manille.domain.table import abandon, cancel, create_game, hand_over, leave_seat, take_seat
+from manille.domain.table import (
+    abandon,
+    cancel,
+    create_game,
+    hand_over,
+    leave_seat,
+    take_seat,
+    void,
+)
 
 _MOVES = (CardPlayed, Looked, TrumpChosen, Tapped, Passed)
 _SAID: dict[type, Action] = {Looked: Look(), Tapped: Tap(), Passed: Pass()}
@@ -36,7 +47,7 @@ _SAID: dict[type, Action] = {Looked: Look(), Tapped: Tap(), Passed: Pass()}
 def decided_again(game: Game, event: Event) -> list[Event]:
     """What should stand in the stream from `event` on, or a Refusal."""
     if isinstance(event, _MOVES):
-        if event.auto and game.created.turn_seconds is None:
+        if event.auto and game.created.turn_seconds is None and event.seat not in game.away:
             raise _wrong("a clock made the move, yet this game has no clock")
         return decide(game, event.seat, _action_of(event), auto=event.auto)
     if isinstance(event, GameCreated) != (game.version == 0):
@@ -51,6 +62,12 @@ def decided_again(game: Game, event: Event) -> list[Event]:
             return leave_seat(game, seat)
         case BotTookOver(seat, bot):
             return hand_over(game, seat, bot)
+        case SeatAway(seat) if gone := step_away(game, seat):
+            return gone
+        case SeatBack(seat) if back := come_back(game, seat):
+            return back
+        case GameEnded(reason="voided"):
+            return void(game)
         case GameEnded(reason="conceded", seat=seat) if seat:
             return decide(game, seat, Concede())
         case GameEnded(reason="cancelled"):

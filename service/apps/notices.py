@@ -10,7 +10,16 @@ import msgspec
 from msgspec import Struct
 
 from manille.domain.chain import Stream
-from manille.domain.events import BotTookOver, DealScored, Dealt, EndReason, Event, Looked
+from manille.domain.events import (
+    Attendance,
+    BotTookOver,
+    DealScored,
+    Dealt,
+    EndReason,
+    Event,
+    Looked,
+)
+from manille.domain.game import Game
 from manille.domain.seats import ByTeam, Seat, Team
 from manille.domain.times import format_time
 from manille.infra.db.appends import FEED, NOTICES, Rows
@@ -74,6 +83,12 @@ def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:
     return [Notice(kind, at, data) for kind, data in _notices(after, events)]
 
 
+def _is_news(game: Game, events: Sequence[Event]) -> bool:
+    """Whether these events hand the turn to a player who has to take it themselves."""
+    same_turn = all(isinstance(event, Looked | BotTookOver | Attendance) for event in events)
+    return not same_turn and game.turn not in game.away
+
+
 def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeType, NoticeData]]:
     game, replace = after.game, msgspec.structs.replace
     if game.created.origin != "played":
@@ -87,7 +102,7 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
             yield "game.deal_scored", replace(data, deal=event.deal, awarded=event.awarded)
     if game.ended:
         yield "game.ended", replace(data, winner=game.ended.winner, reason=game.ended.reason)
-    elif game.turn in players and not isinstance(events[-1], (Looked, BotTookOver)):
+    elif game.turn in players and _is_news(game, events):
         due = deadline(after)
         turn = replace(data, player=players[game.turn], seat=game.turn, deal=game.deals_dealt)
         yield "game.your_turn", replace(turn, deadline=format_time(due) if due else None)

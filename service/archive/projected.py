@@ -46,4 +46,6 @@ def _with_current_fields(listing: ListingRow, stream: Stream) -> ListingRow:
         return listing
     if summary is None:
         return listing
+    if '"stalled_by"' not in listing.summary:
+        summary.stalled_by = stream.game.stalled_by
     return listing._replace(summary=write_summary(summary, stream.game.format_version))

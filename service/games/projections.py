@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from manille.domain.chain import Stream
 from manille.domain.events import (
+    Attendance,
     BotTookOver,
     DealScored,
     EndReason,
@@ -25,6 +26,8 @@ from manille.domain.times import format_time
 from manille.domain.view import Seats, seats_of
 from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
 from manille.infra.db.rows import DealResultRow, ListingRow, ParticipantRow
+
+_UNLISTED = Move | Attendance  # these change no row
 
 
 class GameSummary(Struct, kw_only=True):
@@ -47,6 +50,7 @@ class GameSummary(Struct, kw_only=True):
     end_reason: EndReason | None
     you: Seat | None = None
     your_turn: bool = False
+    stalled_by: Seat | None = None
 
 
 class _Fence(Struct):
@@ -88,7 +92,7 @@ def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> R
     append, and like any game with prepared deals it counts in no statistics.
     """
     game, rows = after.game, Rows()
-    if len(events) == 1 and isinstance(events[0], Move):
+    if all(isinstance(event, _UNLISTED) for event in events):
         return rows
     rows[LISTINGS] = [_listing(key, after)]
     scored = any(isinstance(event, DealScored) for event in events)
@@ -123,6 +127,7 @@ def _listing(key: int, stream: Stream) -> ListingRow:
         score=game.score,
         winner=ended.winner if ended else None,
         end_reason=ended.reason if ended else None,
+        stalled_by=game.stalled_by,
     )
     in_lobby = waiting and created.visibility == "public"
     # A game of four bots needs no requests, so no rate limits it. It counts as an open table.

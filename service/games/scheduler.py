@@ -1,7 +1,7 @@
 """The server's own turns: bots, clocks, matched seats and abandonment.
 
 The work is in the database, as each game's `wake_at`. It is done exactly once because each change
-is made only at the version for which it was worked out.
+is made only at the turn for which it was worked out.
 """
 
 import asyncio
@@ -24,11 +24,11 @@ from manille.domain.game import Game
 from manille.domain.seats import SEATS, BotLevel
 from manille.domain.view import view
 from manille.infra.db.database import Database
-from manille.infra.stores.events import claim_due, read_entries, set_wake
+from manille.infra.stores.events import claim_due, set_wake
 from manille.service.accounts.identities import Identities
 from manille.service.games.states import States
-from manille.service.games.tables import STAND_IN
-from manille.service.games.timing import bot_on_turn, next_duty
+from manille.service.games.this_deal import read_this_deal
+from manille.service.games.timing import STAND_IN, bot_on_turn, next_duty
 from manille.service.games.writer import Judge, Writer
 from manille.service.runtime.background import Background, guarded
 from manille.service.runtime.clock import Clock
@@ -39,7 +39,6 @@ from manille.service.runtime.solver_pool import SolverPool
 POLL_SECONDS = 0.2
 _CLAIM_MS = 3000
 _CLAIMED_AT_ONCE = 64
-_LONGEST_DEAL = 50  # events: the deal, the calls, the cards, and bots taking over
 _THINKING_SHARE = 0.85  # of the pace, so that a search is over before the move is due
 _BY_BOTS, _BY_CLOCKS = MOVES.labels("bot"), MOVES.labels("clock")
 
@@ -84,7 +83,7 @@ class Scheduler:
         elif duty.kind == "bot_move":
             self.on_commit(snapshot)
         elif duty.kind == "clock_move":
-            await self._move(snapshot, await self._think(snapshot, STAND_IN), auto=True)
+            await self._move_for_clock(snapshot, await self._think(snapshot, STAND_IN))
         elif duty.kind == "seat_matched":
             await self._seat_matched(snapshot)
         else:
@@ -97,27 +96,39 @@ class Scheduler:
         try:
             action = await self._think(snapshot, level, shows_at)
             await asyncio.sleep(shows_at - monotonic())
-            await self._move(snapshot, action, auto=False)
+            await self._move_for_bot(snapshot, action)
         finally:
             self._playing.discard((snapshot.id, snapshot.version))
 
     async def _think(self, snapshot: Snapshot, level: BotLevel, shows_at: float = 0) -> Action:
-        version, pace = snapshot.version, self.settings.bot_pace
+        pace = self.settings.bot_pace
         seen = view(snapshot.game, snapshot.game.turn)
         if len(seen.legal_actions) == 1:  # a forced move needs neither the events nor a search
             return seen.legal_actions[0]
         seed = self.random.getrandbits(63)
-        entries = await read_entries(self.database, snapshot.id, version - _LONGEST_DEAL, version)
-        events = [entry.public_event() for entry in entries]
+        events = await read_this_deal(self.database, snapshot)
         if level != "expert":
             return bots.choose(level, seen, events, seed)
         seconds = max(shows_at - monotonic(), 0) * _THINKING_SHARE if pace else None
         return await self.solver_pool.choose(seen, events, seed, seconds)
 
-    async def _move(self, snapshot: Snapshot, action: Action, *, auto: bool) -> None:
+    async def _move_for_clock(self, snapshot: Snapshot, action: Action) -> None:
         assert snapshot.game.turn
-        judge = partial(decide, seat=snapshot.game.turn, action=action, auto=auto)
-        await self._change_at(snapshot, judge, _BY_CLOCKS if auto else _BY_BOTS)
+        judge = partial(decide, seat=snapshot.game.turn, action=action, auto=True)
+        await self._change_at(snapshot, judge, _BY_CLOCKS)
+
+    async def _move_for_bot(self, snapshot: Snapshot, action: Action) -> None:
+        """The move stands while the turn does, so others cannot put it off by coming and going."""
+        then, seat = snapshot.game, snapshot.game.turn
+        assert seat
+
+        def judge(game: Game) -> list[Event]:
+            same_turn = (game.deals_dealt, game.deal) == (then.deals_dealt, then.deal)
+            if not (same_turn and bot_on_turn(game)):
+                return []
+            return decide(game, seat, action, auto=seat in game.away)
+
+        await self.writer.change(snapshot.id, judge, counter=_BY_BOTS)
 
     async def _seat_matched(self, snapshot: Snapshot) -> None:
         """Those who have not come to cut sit down without a cut."""

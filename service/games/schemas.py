@@ -6,7 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 from msgspec.structs import asdict
 
 from manille.domain.cards import Card
-from manille.domain.events import Hands, Visibility
+from manille.domain.events import Absence, Hands, Visibility
 from manille.domain.options import OPTIONS
 from manille.domain.rules import Preset, Rules, house_rules
 from manille.domain.seats import SEATS, BotLevel, Seat
@@ -82,6 +82,7 @@ class NewGame(Struct, forbid_unknown_fields=True):
         Meta(max_length=MAX_INVITED, description="Players who may see a private game."),
     ] = []
     turn_seconds: TurnSeconds | None = None
+    absence: Absence | UnsetType = UNSET
 
 
 class SeatRequest(Struct, forbid_unknown_fields=True):

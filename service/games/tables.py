@@ -14,7 +14,7 @@ from manille.domain.events import Event, GameCreated, SeatTaken
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules
-from manille.domain.seats import LEFT, BotLevel, Seat
+from manille.domain.seats import LEFT, Seat
 from manille.domain.sentences import say
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
@@ -28,12 +28,10 @@ from manille.service.games.access import check_version, check_visible, is_host, 
 from manille.service.games.running import running_games
 from manille.service.games.schemas import NewGame, SeatRequest, resolve
 from manille.service.games.states import States
-from manille.service.games.timing import is_matched
+from manille.service.games.timing import STAND_IN, is_matched
 from manille.service.games.writer import Writer, Written
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import id_from, new_id
-
-STAND_IN: BotLevel = "club"
 
 
 def fresh_secrets(random: Random) -> dict[str, Any]:
@@ -73,6 +71,7 @@ class Tables:
             app=caller.app,
             turn_seconds=request.turn_seconds,
             invited=request.invited,
+            absence=request.absence or "wait",
         )
         # Only ids go into an event: text could never be erased from the chain.
         known = await self.identities.players(list(created.invited))
@@ -117,6 +116,7 @@ class Tables:
             creator=caller.player,
             app=old.app,
             turn_seconds=old.turn_seconds,
+            absence=old.absence,
             invited=list(reserved.values()),
             reserved=reserved,
             rematch_of=game_id,

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from manille.domain.canonical import canonical
-from manille.domain.events import GameCreated, SeatTaken
+from manille.domain.events import Absence, GameCreated, SeatTaken
 from manille.domain.formats import format_of
 from manille.domain.refusal import Refusal
 from manille.domain.rules import Rules, as_written
@@ -24,7 +24,8 @@ from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import Limits
 from manille.service.games.running import running_games
 from manille.service.games.schemas import resolve
-from manille.service.games.tables import STAND_IN, lay_table
+from manille.service.games.tables import lay_table
+from manille.service.games.timing import STAND_IN
 from manille.service.games.writer import Writer
 from manille.service.matching.pairing import Party, draw_seats, form_tables
 from manille.service.matching.schemas import TICKET_SECONDS, Ticket, TicketRequest
@@ -36,12 +37,13 @@ _TICKET_MS = TICKET_SECONDS * 1000
 _TICKETS_AT_ONCE = 2000
 
 
-class _Pool(Struct):
+class _Pool(Struct, omit_defaults=True):
     """Tickets are matched only within one pool, so an app's players meet only each other."""
 
     app: str | None
     rules: Rules
     turn_seconds: int | None
+    absence: Absence = "wait"
 
 
 @dataclass
@@ -70,7 +72,9 @@ class Matchmaker:
                 )
         now = self.clock()
         rules = as_written(resolve(request.rules))  # the same pool on a node of any version
-        pool = canonical(_Pool(app, rules, request.turn_seconds)).decode()
+        pool = canonical(
+            _Pool(app, rules, request.turn_seconds, request.absence or "wait")
+        ).decode()
         new = StoredTicket(
             new_id(self.random),
             player,
@@ -154,6 +158,7 @@ def _table_for(pool: str, reserved: dict[Seat, str], random: Random) -> GameCrea
         app=agreed.app,
         turn_seconds=agreed.turn_seconds,
         reserved=reserved,
+        absence=agreed.absence,
     )
 
 

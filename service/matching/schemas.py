@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from manille.domain.events import Absence
 from manille.domain.seats import Seat
 from manille.service.games.schemas import HouseRules, TurnSeconds
 from manille.service.runtime.ids import Id
@@ -14,7 +15,7 @@ TicketStatus = Literal["waiting", "matched"]
 
 
 class TicketRequest(Struct, forbid_unknown_fields=True):
-    """Who and what to wait for. Players meet when their rules and `turn_seconds` are the same."""
+    """Who and what to wait for. Players meet on the same rules, `turn_seconds` and `absence`."""
 
     rules: HouseRules | UnsetType = UNSET
     turn_seconds: TurnSeconds | None = 60
@@ -33,6 +34,7 @@ class TicketRequest(Struct, forbid_unknown_fields=True):
         ]
         | None
     ) = None
+    absence: Absence | UnsetType = UNSET
 
 
 class Ticket(Struct):

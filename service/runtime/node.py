@@ -23,6 +23,7 @@ from manille.service.apps.notices import rows_for_app
 from manille.service.apps.sender import Sender
 from manille.service.apps.webhooks import Webhooks
 from manille.service.games import scheduler
+from manille.service.games.away import Absences
 from manille.service.games.play import Games
 from manille.service.games.states import States
 from manille.service.games.tables import Tables
@@ -82,6 +83,7 @@ class Node:
         self.viewer = viewer = Viewer(database, identities, states)
         self.tables = Tables(database, identities, limits, states, writer, clock, random)
         self.games = Games(self.tables, writer, viewer)
+        self.absences = Absences(writer, viewer)
         self.typing_in = TypingIn(database, long_work, states, writer, viewer, clock, random)
         self.players = Players(
             database, identities, limits, self.tables.vacate, settings.open_signup, clock, random

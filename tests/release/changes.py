@@ -20,8 +20,22 @@ ADDED_FIELDS: dict[str, set[str]] = {
     "Analysis": {"named_by", "turned_card"},
     "Statistics": {"choices_passed"},
     "ScoredDeal": {"turned_points"},
+    "GameCreated": {"absence", "held"},
     "Dealt": {"turned_card"},
-    "View": {"turned_card"},
+    "View": {
+        "absence",
+        "away",
+        "stalled_by",
+        "points",
+        "why_not",
+        "reserved",
+        "rematch_of",
+        "invited",
+        "turned_card",
+    },
+    "NewGame": {"absence"},
+    "TicketRequest": {"absence"},
+    "GameSummary": {"stalled_by"},
     "Problem": {"message", "params"},
 }
 

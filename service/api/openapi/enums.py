@@ -5,7 +5,7 @@ from functools import cache
 from typing import get_args
 
 from manille.domain.cards import Card, Trump
-from manille.domain.events import EndReason, Origin, Visibility
+from manille.domain.events import Absence, EndReason, Origin, Visibility
 from manille.domain.game import PhaseName, Status
 from manille.domain.rules import Preset, Tie, Undercut
 from manille.domain.scoring import FactorReason
@@ -47,7 +47,14 @@ _WORDS = (
         "EndReason",
         get_args(EndReason),
         "Why a game ended: a team reached the `target`, the `deal_limit` was reached, a player "
-        "`conceded`, everyone `abandoned` it, or its creator `cancelled` it before the start.",
+        "`conceded`, everyone `abandoned` it, its creator `cancelled` it before the start, or "
+        "its app or the operator `voided` it.",
+    ),
+    Word(
+        "Absence",
+        get_args(Absence),
+        "What follows when a player lets the clock run out twice in a row. `wait`: the table waits "
+        "out each of their turns. `stand_in`: they are away, until they come back or move.",
     ),
     Word(
         "Visibility",

@@ -105,6 +105,8 @@ type GameEvent =
   | GameCreated
   | { type: "SeatTaken"; seat: Seat; cut?: string }
   | { type: "SeatLeft"; seat: Seat }
+  | { type: "SeatAway"; seat: Seat }
+  | { type: "SeatBack"; seat: Seat }
   | Dealt
   | { type: "Looked"; seat: Seat }
   | { type: "TrumpChosen"; seat: Seat; trump: string; blind: boolean }

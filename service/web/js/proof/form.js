@@ -99,6 +99,8 @@ export function wellFormed(event) {
     case "SeatTaken":
       return SEATS.includes(event.seat) && ((event.cut ?? null) === null || isHex(event.cut));
     case "SeatLeft":
+    case "SeatAway":
+    case "SeatBack":
     case "CardPlayed":
       return SEATS.includes(event.seat);
     default:

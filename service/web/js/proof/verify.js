@@ -65,6 +65,8 @@ class Deals {
   #created;
   /** Of those who sit, in the order that they sat down. @type {Map<Seat, string>} */
   #cuts = new Map();
+  /** @type {Set<Seat>} */
+  #away = new Set();
   #count = 0;
   /** @type {Hands | undefined} */
   #hands;
@@ -82,6 +84,15 @@ class Deals {
         return null;
       case "SeatLeft":
         return this.#cuts.size < 4 && this.#cuts.delete(event.seat) ? null : "order";
+      case "SeatAway":
+        if (!this.#count || this.#away.has(event.seat)) return "order";
+        this.#away.add(event.seat);
+        return null;
+      case "SeatBack":
+        return this.#away.delete(event.seat) ? null : "order";
+      case "BotTookOver":
+        this.#away.delete(event.seat);
+        return null;
       case "Dealt":
         return this.#deal(event);
       case "CardPlayed": {

@@ -188,6 +188,7 @@ export const en = {
   "ended.deal_limit": "The last deal was played.",
   "ended.conceded": "{name} conceded.",
   "ended.abandoned": "The players left the table.",
+  "ended.voided": "The game was voided: it counts for nobody.",
   "ended.cancelled": "The table was cancelled.",
   rematch: "Rematch",
 

@@ -189,6 +189,7 @@ export const fr = {
   "ended.deal_limit": "La dernière donne est jouée.",
   "ended.conceded": "{name} a abandonné.",
   "ended.abandoned": "Les joueurs ont quitté la table.",
+  "ended.voided": "La partie a été invalidée : elle ne compte pour personne.",
   "ended.cancelled": "La table a été annulée.",
   rematch: "Revanche",
 

@@ -189,6 +189,7 @@ export const nl = {
   "ended.deal_limit": "De laatste gift is gespeeld.",
   "ended.conceded": "{name} gaf op.",
   "ended.abandoned": "De spelers hebben de tafel verlaten.",
+  "ended.voided": "De partij is ongeldig verklaard: ze telt voor niemand.",
   "ended.cancelled": "De tafel is geannuleerd.",
   rematch: "Revanche",
 
