@@ -20,7 +20,7 @@ from manille.domain.notation.write import write_pair
 from manille.domain.refusal import Refusal
 from manille.domain.seats import PARTNER, TEAM, Seat
 from manille.domain.sentences import Sentence, say
-from manille.domain.table import abandon, cancel
+from manille.domain.table import abandon, cancel, void
 
 
 class Referee:
@@ -211,6 +211,8 @@ class Referee:
                 )
         elif result.reason == "abandoned":
             self.record(abandon(self.game))
+        elif result.reason == "voided":
+            self.record(void(self.game))
         elif not self.deal:
             if result.reason != "cancelled":
                 raise misplay(
