@@ -64,7 +64,7 @@ format: $(DEV) $(NODE_MODULES) ## Format the code and mend what the linters can
 	node_modules/.bin/biome check --write
 
 tools: $(NODE_MODULES) ## Install the programs that the tests start, where missing
-	@scripts/install-tools.sh git initdb redis-server pgbouncer nginx chromium node npm
+	@scripts/install-tools.sh git initdb pg_basebackup redis-server pgbouncer nginx chromium node npm
 
 bench: $(DEV) bench/boardgameio/node_modules/.package-lock.json ## The benchmark (ARGS=--help)
 	@scripts/install-tools.sh initdb redis-server
@@ -90,7 +90,7 @@ sample-database: $(DEV) ## Make the tests' sample database again, for a new form
 	$(BIN)/python -m tests.fixtures.make_sample_database
 
 chaos: $(DEV) ## The long fault test (ARGS=--help)
-	@scripts/install-tools.sh initdb redis-server
+	@scripts/install-tools.sh initdb pg_basebackup redis-server
 	$(BIN)/python -m tests.chaos $(ARGS)
 
 check-deploy: ## Validate the Docker, Compose and Kubernetes files

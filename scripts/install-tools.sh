@@ -9,7 +9,7 @@ missing=
 for program in "$@"; do
     command -v "$program" >/dev/null && continue
     case $program in
-        initdb) missing="$missing postgresql" ;;
+        initdb | pg_basebackup) missing="$missing postgresql" ;;
         java) missing="$missing default-jre-headless" ;;
         javac) missing="$missing default-jdk-headless" ;;
         node) missing="$missing nodejs" ;;

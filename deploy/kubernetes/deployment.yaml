@@ -57,7 +57,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 4
           lifecycle:
-            preStop:  # until the ingress has stopped sending requests
+            preStop:  # until the gateway has stopped sending requests
               exec:
                 command: [sleep, "5"]
           resources:

@@ -11,5 +11,5 @@ images:
 configMapGenerator:
   - name: manille
     literals:
-      # Where the ingress controller's pods are.
+      # Where the gateway's pods are.
       - MANILLE_TRUSTED_PROXIES=10.0.0.0/8

@@ -8,35 +8,40 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: http}
 ---
-# The controller must not buffer answers, and must wait more than 120 seconds for one.
-apiVersion: networking.k8s.io/v1
-kind: Ingress
+# Needs the Gateway API and a controller for it. To use a Gateway that you already have, delete this
+# one and name yours in `parentRefs`.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
 metadata:
   name: manille
-  annotations:
-    nginx.ingress.kubernetes.io/proxy-buffering: "off"
-    nginx.ingress.kubernetes.io/proxy-read-timeout: "130"
 spec:
-  tls:
-    - hosts: [manille.example.com]
-      secretName: manille-tls
+  gatewayClassName: example  # `kubectl get gatewayclass` lists yours
+  listeners:
+    - name: https
+      hostname: manille.example.com
+      protocol: HTTPS
+      port: 443
+      tls:
+        certificateRefs:
+          - name: manille-tls
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: manille
+spec:
+  parentRefs:
+    - name: manille
+  hostnames: [manille.example.com]
   rules:
-    - host: manille.example.com
-      http:
-        # Each public path is named, which leaves /metrics and the probes inside.
-        paths:
-          - path: /v1
-            pathType: Prefix
-            backend: {service: {name: manille, port: {name: http}}}
-          - path: /
-            pathType: Exact
-            backend: {service: {name: manille, port: {name: http}}}
-          - path: /web
-            pathType: Prefix
-            backend: {service: {name: manille, port: {name: http}}}
-          - path: /docs
-            pathType: Prefix
-            backend: {service: {name: manille, port: {name: http}}}
-          - path: /openapi.json
-            pathType: ImplementationSpecific  # ingress-nginx allows no dot in the other types
-            backend: {service: {name: manille, port: {name: http}}}
+    # Each public path is named, which leaves /metrics and the probes inside.
+    - matches:
+        - path: {type: PathPrefix, value: /v1}
+        - path: {type: Exact, value: /}
+        - path: {type: PathPrefix, value: /web}
+        - path: {type: PathPrefix, value: /docs}
+        - path: {type: Exact, value: /openapi.json}
+      timeouts:
+        request: 0s  # no limit, since a stream lasts as long as its game
+      backendRefs:
+        - {name: manille, port: 80}

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from uuid import uuid4
 
+from manille.domain.chain import link
 from tests.harness import SEATS, frames
 from tests.harness.process import HOST
 
@@ -24,6 +25,8 @@ class Move:
     action: dict
     status: int
     answer: dict
+    chosen_at: float  # by the monotonic clock, before the view was read
+    answered_at: float
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Witness:
     id: str = ""
     moves: list[Move] = field(default_factory=list)
     heard: dict[str, list[dict]] = field(default_factory=dict)
+    restarts: int = 0  # of listeners, who found that they had entries which the game has not
     retries: Counter = field(default_factory=Counter)
 
 
@@ -75,9 +79,9 @@ class Client:
 
 
 class Players(Client):
-    def sit_down(self, deals):
+    def sit_down(self, app_key, deals):
         self.tokens = {
-            seat: self.get("POST", "/v1/players", None, {"name": seat})["token"] for seat in SEATS
+            seat: self.get("POST", "/v1/players", app_key, {"name": seat})["token"] for seat in SEATS
         }
         rules = {"deal_limit": deals, "target": 1000, "max_multiplier": 1}
         self.witness.id = self.get("POST", "/v1/games", self.tokens["north"], {"rules": rules})[
@@ -91,6 +95,7 @@ class Players(Client):
         seat = "north"
         while seat:
             wait_for_leave(self.witness)
+            self._chosen_at = time.monotonic()
             view = self.get("GET", self.path, self.tokens[seat])
             if view["legal_actions"]:
                 action = self.dice.choice(view["legal_actions"])
@@ -101,7 +106,7 @@ class Players(Client):
 
     def _act(self, seat, action):
         status, answer = self.ask("POST", f"{self.path}/actions", self.tokens[seat], action)
-        self.witness.moves.append(Move(seat, action, status, answer))
+        self.witness.moves.append(Move(seat, action, status, answer, self._chosen_at, time.monotonic()))
         return answer if status == 200 else None
 
 
@@ -115,9 +120,21 @@ class Listener(Client):
                 answer = connection.getresponse()
                 lines = (line[:-1].decode() for line in answer if line.endswith(b"\n"))
                 for frame in frames(lines if answer.status == 200 else []):
+                    if frame.event == "rewound" or not self._fits(frame, heard):
+                        self.witness.restarts += 1
+                        heard.clear()
+                        break
                     if frame.event == "entry":
                         heard.append(frame.data)
-                    elif frame.data["status"] != "playing":
+                    elif frame.event == "view" and frame.data["status"] != "playing":
                         return
             self.witness.retries["stream resumed"] += 1
             time.sleep(0.3)
+
+    def _fits(self, frame, heard):
+        """The hashes show a loss to a client that was not connected when it happened."""
+        data, previous = frame.data, heard[-1]["hash"] if heard else self.witness.id
+        if frame.event == "entry":
+            body = json.dumps(data["event"], separators=(",", ":"), ensure_ascii=False).encode()
+            return data["hash"] == link(previous, data["version"], data["at"], body)
+        return frame.event != "view" or data["hash"] == previous

@@ -1,64 +1,18 @@
 """One run. The games are let forward a stretch at a time, so that each fault strikes mid-play."""
 
 import random
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
 from threading import Condition, Event
 
-from manille.infra.signing import new_key
-from tests.chaos.checker import check
+from tests.chaos.checker import check, check_feed, check_notices, undone_moves
 from tests.chaos.clients import GIVE_UP_SECONDS, Listener, Players, Witness
-from tests.harness import Node, Postgres, Redis, Store, Table, wait_until
+from tests.harness import Table, wait_until
 
 _FEWEST_MOVES_IN_A_DEAL = 33
-
-
-@dataclass
-class Cluster:
-    postgres: Postgres
-    redis: Redis
-    store: Store
-    nodes: list[Node]
-
-
-@contextmanager
-def cluster(**postgres_settings):
-    with ExitStack() as running:
-        postgres = running.enter_context(Postgres(**postgres_settings))
-        redis = running.enter_context(Redis())
-        store = Store.on_postgres(postgres, redis)
-        settings = {"rate_limits": "off", "access_log": "off", "signing_key": new_key()}
-        nodes = [Node(**settings, **store.settings).start(wait=False) for _ in range(2)]
-        yield Cluster(postgres, redis, store, [running.enter_context(node) for node in nodes])
-
-
-def _fault(server, strike, heal):
-    def fault(cluster, dice):
-        target = dice.choice(cluster.nodes) if server == "node" else getattr(cluster, server)
-        getattr(target, strike)()
-        time.sleep(dice.uniform(0.2, 1.5))
-        getattr(target, heal)()
-
-    return fault
-
-
-FAULTS = {
-    "kill a node": _fault("node", "kill", "start"),
-    "restart Postgres": _fault("postgres", "stop", "start"),
-    "crash Postgres": _fault("postgres", "kill", "start"),
-    "flush Redis": _fault("redis", "flush", "flush"),
-    "freeze Redis": _fault("redis", "freeze", "thaw"),
-    "stop Redis": _fault("redis", "stop", "start"),
-}
-MORE_FAULTS = {
-    "drain a node": _fault("node", "stop", "start"),
-    "freeze a node": _fault("node", "freeze", "thaw"),
-    "freeze Postgres": _fault("postgres", "freeze", "thaw"),
-}
 
 
 @dataclass
@@ -83,12 +37,14 @@ class _Gate:
             self._changed.wait_for(lambda: len(witness.moves) < self.allowed)
 
 
-def run(cluster, faults, *, seed, games, deals=1, rounds=1, say=print):
+def run(cluster, faults, *, seed, games, deals=1, rounds=1, say=print, patience=60):
     dice, gate, stop = random.Random(seed), _Gate(), Event()
     schedule = [name for _ in range(rounds) for name in dice.sample(list(faults), len(faults))]
     ports, witnesses = [node.port for node in cluster.nodes], [Witness() for _ in range(games)]
     tables = [Players(ports, dice.random(), witness) for witness in witnesses]
-    stretch = deals * _FEWEST_MOVES_IN_A_DEAL / len(schedule)
+    # No game ends before the last fault, which could undo its end after its clients had left.
+    moves = deals * _FEWEST_MOVES_IN_A_DEAL - 1
+    stretch, backend = moves / len(schedule), cluster.backend
 
     def wait_for_moves(each):
         def reached():
@@ -98,8 +54,9 @@ def run(cluster, faults, *, seed, games, deals=1, rounds=1, say=print):
 
         wait_until(reached, "the games to go on", GIVE_UP_SECONDS)
 
-    with ThreadPoolExecutor(3 * games) as threads:
-        list(threads.map(lambda table: table.sit_down(deals), tables))
+    with ThreadPoolExecutor(3 * games + 1) as threads:
+        list(threads.map(lambda table: table.sit_down(backend.key, deals), tables))
+        feeding = threads.submit(backend.follow_feed, stop)
         playing = [threads.submit(table.play, gate.wait) for table in tables]
         listening = [
             threads.submit(Listener(ports, dice.random(), t.witness).follow, name, token, stop)
@@ -108,31 +65,56 @@ def run(cluster, faults, *, seed, games, deals=1, rounds=1, say=print):
         ]
         try:
             for place, name in enumerate(schedule):
-                gate.open_to(ceil((place + 1) * stretch))
-                wait_for_moves((place + dice.uniform(0.2, 0.5)) * stretch)
+                faults[name].prepare(cluster)
+                gate.open_to(min(ceil((place + 1) * stretch), moves))
+                sent = sum(len(w.moves) for w in witnesses) / games
+                wait_for_moves(sent + dice.uniform(0.2, 0.5) * (gate.allowed - sent))
                 say(f"{place + 1}/{len(schedule)} {name}")
-                faults[name](cluster, dice)
-                wait_for_moves((place + 0.99) * stretch)
+                faults[name].strike(cluster, dice)
+                wait_for_moves(gate.allowed)
         finally:
             gate.open_to(float("inf"))
             wait(playing)
             wait(listening, GIVE_UP_SECONDS)
             stop.set()
-        for client in playing + listening:
+        for client in [*playing, *listening, feeding]:
             client.result()
-    return _judge(cluster, witnesses, len(schedule))
+    return _judge(cluster, witnesses, len(schedule), patience)
 
 
-def _judge(cluster, witnesses, faults):
-    node, findings, counts = cluster.nodes[0], [], Counter(games=len(witnesses), faults=faults)
+def _judge(cluster, witnesses, faults, patience):
+    node, backend, lags = cluster.nodes[0], cluster.backend, cluster.lags
+    findings, counts = list(cluster.findings), Counter(games=len(witnesses), faults=faults)
+    stored = {w.id: Table(node.api, w.id, None, {}).entries() for w in witnesses}
+
+    def app_has_all():
+        backend.read_feed()
+        pending = cluster.store.query("SELECT FROM deliveries WHERE status = 'pending' LIMIT 1")
+        return not pending and all(
+            backend.fed[id] and backend.fed[id][-1]["hash"] == entries[-1]["hash"]
+            for id, entries in stored.items()
+        )
+
+    with suppress(TimeoutError):  # the checks then say what is missing
+        wait_until(app_has_all, "the feed and the webhooks", patience)
+    notices = backend.notices()
+    if backend.rewinds != len(lags):
+        findings.append(("the feed misled the app on what was undone", f"{backend.rewinds} times"))
     for witness in witnesses:
-        findings += check(witness, Table(node.api, witness.id, None, {}).entries())
+        entries = stored[witness.id]
+        found = check(witness, entries, lags)
+        found += check_feed(backend.fed[witness.id], entries, lags)
+        found += check_notices(notices[witness.id], witness, entries, lags)
+        findings += [(kind, f"game {witness.id}, {place}") for kind, place in found]
+        counts["undone by a lagging standby"] += len(undone_moves(witness, entries, lags))
+        counts["feed entries"] += len(backend.fed[witness.id])
+        counts["webhooks"] += len(notices[witness.id])
         counts += witness.retries
         counts.update("acknowledged" if m.status == 200 else "refused" for m in witness.moves)
     for table, each in (("games", 1), ("players", 4)):
-        [(stored,)] = cluster.store.query(f"SELECT count(*) FROM {table}")
-        if stored != each * len(witnesses):
-            findings.append(("a retry was carried out again", f"{stored} {table}"))
+        [(rows,)] = cluster.store.query(f"SELECT count(*) FROM {table}")
+        if rows != each * len(witnesses):
+            findings.append(("a retry was carried out again", f"{rows} {table}"))
     if (audit := node.run("audit", timeout=600)).returncode:
         findings.append(("the audit fails", audit.stdout + audit.stderr))
     for line in "".join(node.log for node in cluster.nodes).splitlines():

@@ -28,13 +28,13 @@ def test_deployments_name_only_settings_that_exist():
     assert named <= VARIABLES
 
 
-def test_the_ingress_lets_in_the_api_and_the_pages_but_not_the_metrics(api):
+def test_the_gateway_lets_in_the_api_and_the_pages_but_not_the_metrics(api):
     manifest = (ROOT / "deploy/kubernetes/network.yaml").read_text()
-    rules = re.findall(r"- path: (\S+)\s+pathType: (\w+)", manifest)
+    rules = re.findall(r"- path: {type: (\w+), value: (\S+)}", manifest)
 
     def is_public(path):
         return any(
-            path == p or (kind == "Prefix" and path.startswith(f"{p}/")) for p, kind in rules
+            path == p or (kind == "PathPrefix" and path.startswith(f"{p}/")) for kind, p in rules
         )
 
     linked = re.findall(

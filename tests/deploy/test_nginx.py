@@ -61,8 +61,14 @@ def test_metrics_stay_inside(nginx, nodes, path):
             assert connection.recv(12) == b"HTTP/1.1 " + status
 
 
-def test_a_body_that_is_too_large_gets_a_problem_document(proxy):
-    assert refusal(proxy.post("/v1/players", content=b" " * 300_000)) == (413, "too_large")
+def test_its_own_refusals_are_problem_documents_that_any_page_can_read(proxy):
+    for answer, expected in (
+        (proxy.post("/v1/players", content=b" " * 300_000), (413, "too_large")),
+        (proxy.get("/v1/lobby", headers={"X-Long": "x" * 20_000}), (400, "invalid_request")),
+        (proxy.get("/v1/lobby?" + "x" * 20_000), (400, "invalid_request")),
+    ):
+        assert refusal(answer) == expected
+        assert answer.headers["access-control-allow-origin"] == "*"
 
 
 def test_rates_go_by_the_real_address_which_a_client_cannot_choose(nginx, nodes, redis):
@@ -86,6 +92,12 @@ def test_play_goes_on_with_one_node_and_with_none_clients_are_told_to_retry(prox
         for answer in (table.get(), table.act("north", {"type": "concede"})):
             assert refusal(answer) == (503, "unavailable")
             assert answer.headers["retry-after"] == "1"
+            assert answer.headers["access-control-allow-origin"] == "*"
+            assert answer.headers["access-control-expose-headers"] == "Retry-After"
+        asking = {"Origin": "https://app.example", "Access-Control-Request-Method": "POST"}
+        preflight = proxy.request("OPTIONS", f"{table.path}/actions", headers=asking)
+        assert preflight.status_code == 204
+        assert "Authorization" in preflight.headers["access-control-allow-headers"]
     finally:
         nodes[0].start()
     assert ok(wait_until(lambda: (answer := table.get()).is_success and answer))["version"] == 12

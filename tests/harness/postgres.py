@@ -27,8 +27,15 @@ class Postgres(Process):
 
     stop_signal = signal.SIGINT  # SIGTERM would wait for every client to leave
 
-    def __init__(self, **settings: object) -> None:
-        folder, port = _folder_made_by("cp", "-Rp", _template() / "data", "data"), free_port()
+    def __init__(
+        self, *, standby_of: "Postgres | None" = None, port: int = 0, **settings: object
+    ) -> None:
+        if standby_of:
+            options = ["-d", standby_of.url(), "-D", "data", "-R", "-c", "fast", "--no-sync"]
+            folder = _folder_made_by(postgres_program("pg_basebackup"), *options)
+        else:
+            folder = _folder_made_by("cp", "-Rp", _template() / "data", "data")
+        port = port or free_port()
         ours = {"listen_addresses": HOST, "port": port, "unix_socket_directories": ""}
         settings = ours | {"fsync": "on", "max_connections": 300} | settings
         options = [f"--{name}={value}" for name, value in settings.items()]

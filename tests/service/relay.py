@@ -34,6 +34,10 @@ class Relay:
     def instead_of(self, url):
         return url.replace(f":{self._target}", f":{self.port}")
 
+    def lead_to(self, port):
+        """New connections go there, as when an address is moved to another server."""
+        self._target = port
+
     def spoil(self, marker, how):
         """The next request that holds `marker` loses its `answer`, is `lost`, or arrives `late`.
 
@@ -51,7 +55,11 @@ class Relay:
         with suppress(OSError):
             while True:
                 client = self._listener.accept()[0]
-                server = socket.create_connection((HOST, self._target))
+                try:
+                    server = socket.create_connection((HOST, self._target))
+                except ConnectionError:
+                    client.close()
+                    continue
                 for each in (client, server):
                     each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     self._sockets.append(each)
