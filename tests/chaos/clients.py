@@ -81,7 +81,8 @@ class Client:
 class Players(Client):
     def sit_down(self, app_key, deals):
         self.tokens = {
-            seat: self.get("POST", "/v1/players", app_key, {"name": seat})["token"] for seat in SEATS
+            seat: self.get("POST", "/v1/players", app_key, {"name": seat})["token"]
+            for seat in SEATS
         }
         rules = {"deal_limit": deals, "target": 1000, "max_multiplier": 1}
         self.witness.id = self.get("POST", "/v1/games", self.tokens["north"], {"rules": rules})[
@@ -106,7 +107,9 @@ class Players(Client):
 
     def _act(self, seat, action):
         status, answer = self.ask("POST", f"{self.path}/actions", self.tokens[seat], action)
-        self.witness.moves.append(Move(seat, action, status, answer, self._chosen_at, time.monotonic()))
+        self.witness.moves.append(
+            Move(seat, action, status, answer, self._chosen_at, time.monotonic())
+        )
         return answer if status == 200 else None
 
 

@@ -15,6 +15,7 @@ def pgbouncer(postgres):
         f"[databases]\n* = host={HOST} port={postgres.port} user=manille\n"
         f"[pgbouncer]\nlisten_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\n"
         "auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
+        "server_login_retry = 0.2\n"
     )
     user = ["--user", "nobody"] if os.geteuid() == 0 else []
     folder.chmod(0o755)

@@ -17,7 +17,7 @@ from tests.service.relay import Relay
 
 async def until(check):
     async with asyncio.timeout(PATIENCE):
-        while not check():  # noqa: ASYNC110
+        while not check():
             await asyncio.sleep(0.02)
 
 
@@ -38,7 +38,7 @@ async def listening(url):
 
         await until(stored_and_heard)
         async with asyncio.timeout(PATIENCE):
-            while await link.get("game") != value:  # noqa: ASYNC110
+            while await link.get("game") != value:
                 await asyncio.sleep(0.02)
 
     try:

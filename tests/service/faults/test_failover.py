@@ -6,7 +6,6 @@ from functools import partial
 import pytest
 
 from manille.infra.db.connect import open_database
-from manille.infra.db.database import Unusable
 from tests.deploy.test_pgbouncer import pgbouncer
 from tests.harness import Store, ok, refusal, wait_until
 from tests.harness.process import HOST
@@ -137,7 +136,7 @@ async def test_the_host_that_takes_writes_is_found(pair, first):
         pair.standby.thaw()
 
 
-def test_a_standby_is_refused_to_a_node_and_open_to_an_audit(pair, start_local):
+def test_a_standby_is_refused_to_writers_and_open_to_an_audit(pair, start_local):
     url = pair.primary.create_database()
     node = start_local(database_url=url)
     ok(node.api.table().act("north", CONCEDE))
@@ -147,13 +146,13 @@ def test_a_standby_is_refused_to_a_node_and_open_to_an_audit(pair, start_local):
     wait_until(lambda: Store("postgres", standby).query("SELECT FROM signatures"))
     audit = node.run("audit")
     assert audit.returncode == 0, audit.stdout + audit.stderr
-    with pytest.raises(Unusable, match="read-only: give Manille the primary"):
-        node.start()
+    assert "read-only: give Manille the primary" in node.run("migrate").stderr
 
 
 def test_without_its_synchronous_standby_a_node_acknowledges_nothing_and_keeps_to_its_pool(
-    pair, start_local
+    pair, start_local, caplog
 ):
+    caplog.set_level("INFO", "manille")
     store = Store("postgres", pair.primary.create_database())
     patient = start_local(**store.settings)
     tables = [patient.api.table() for _ in range(8)]

@@ -20,6 +20,11 @@ CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN RAISE 'could not extend file' USING ERRCODE = 'disk_full'; END $$"""
 
 
+@pytest.fixture(autouse=True)
+def _log_recoveries(caplog):
+    caplog.set_level("INFO", "manille")
+
+
 def warnings(node):
     return [line for line in node.log.splitlines() if '"level":"warning"' in line]
 
@@ -68,7 +73,9 @@ def test_sqlite_is_locked(start_local):
     store = Store.on_sqlite()
     node = start_local(**store.settings, database_timeout=0.2)
     table = node.api.table()
-    with closing(sqlite3.connect(store.database_url.removeprefix("sqlite:///"), timeout=60)) as other:
+    with closing(
+        sqlite3.connect(store.database_url.removeprefix("sqlite:///"), timeout=60)
+    ) as other:
         other.execute("BEGIN IMMEDIATE")
         assert_not_ready(node, table, "SQLite is locked by another program")
     assert_recovers(node, table)
