@@ -96,7 +96,9 @@ def read_url(url: str) -> PostgresUrl:
         # urlsplit refuses a list that has IPv6 addresses, so it does not get the hosts.
         parts = urlsplit(f"{scheme}://{rest.removeprefix(authority)}")
         query = dict(parse_qsl(parts.query, strict_parsing=True))
-        if "@" in user + parts.path + "".join(query) or parts.fragment:
+        # A stray @ shows that a password has cut the URL in the wrong place.
+        values = [] if at else [query[name] for name in query.keys() - {"user", "password"}]
+        if "@" in "".join([user, parts.path, *query, *values]) or parts.fragment:
             raise ValueError
         hosts = _hosts(places or query.get("host", ""), query.get("port", ""))
     except ValueError:
