@@ -33,7 +33,7 @@ class _ReadOnly(Exception):
 
 
 class Primary:
-    """With `only_reads`, any host will do. `options` are for asyncpg.connect."""
+    """With `only_reads`, a standby will do if there is no primary. `options` go to asyncpg."""
 
     def __init__(self, url: PostgresUrl, *, only_reads: bool = False, **options: Any) -> None:
         self._url = url
@@ -42,13 +42,21 @@ class Primary:
         self._options = url.options | options
 
     async def connect(self) -> Any:
+        try:
+            return await self._first_to_answer(must_write=True)
+        except NoPrimary as error:
+            if not (self._only_reads and error.read_only):
+                raise
+        return await self._first_to_answer(must_write=False)
+
+    async def _first_to_answer(self, *, must_write: bool) -> Any:
         untried, failures = list(self._hosts), dict[Host, BaseException]()
         attempts: dict[asyncio.Task[Any], Host] = {}
         try:
             while untried or attempts:
                 if untried:
                     host = untried.pop(0)
-                    attempts[asyncio.create_task(self._connect_to(host))] = host
+                    attempts[asyncio.create_task(self._connect_to(host, must_write))] = host
                 ended, _ = await asyncio.wait(
                     attempts,
                     timeout=_HEAD_START_SECONDS if untried else None,
@@ -74,12 +82,12 @@ class Primary:
         read_only = any(isinstance(error, _ReadOnly) for error in failures.values())
         raise NoPrimary("; ".join(reasons), read_only=read_only)
 
-    async def _connect_to(self, host: Host) -> Any:
+    async def _connect_to(self, host: Host, must_write: bool) -> Any:
         connection = await asyncpg.connect(host=host.name, port=host.port, **self._options)
         try:
             async with asyncio.timeout(self._options["timeout"]):
                 read_only = await connection.fetchval("SHOW transaction_read_only")
-            if read_only == "on" and not self._only_reads:
+            if read_only == "on" and must_write:
                 raise _ReadOnly("it is read-only: give Manille the primary")
         except BaseException:
             connection.terminate()

@@ -132,6 +132,9 @@ async def test_the_host_that_takes_writes_is_found(pair, first):
         database = await open_database(f"postgresql://manille@{hosts}/{name}?connect_timeout=9999")
         assert (await database.fetch("SELECT inet_server_port()"))[0][0] == pair.primary.port
         await database.close()
+        reader = await open_database(f"postgresql://manille@{hosts}/{name}", only_reads=True)
+        assert (await reader.fetch("SELECT inet_server_port()"))[0][0] == pair.primary.port
+        await reader.close()
     finally:
         pair.standby.thaw()
 
@@ -160,6 +163,7 @@ def test_without_its_synchronous_standby_a_node_acknowledges_nothing_and_keeps_t
     node = start_local(**store.settings, database_pool=4, database_timeout=1)
     looks = [partial(table.on(node.api).act, "north", LOOK, key="look") for table in tables]
     backends = "SELECT FROM pg_stat_activity WHERE datname = $1 AND application_name = 'manille'"
+    waiting = "SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
     count = partial(store.query, backends, store.database_url.rpartition("/")[2])
 
     pair.standby.kill()
@@ -171,6 +175,11 @@ def test_without_its_synchronous_standby_a_node_acknowledges_nothing_and_keeps_t
         wait_until(lambda: 0 < len(count()) <= 4, "no more backends than the pool holds")
         assert not store.query("SELECT FROM events WHERE version > 6")
         wait_until(lambda: tables[0].on(node.api).get().is_success, "reads to go on")
+
+        # A restart shows the commits that waited, which are still on no standby.
+        pair.primary.restart()
+        wait_until(lambda: store.query(waiting), "the new epoch to wait for the standby")
+        assert {answer.status_code for answer in at_once(*looks)} == {503}
     finally:
         pair.standby.start()
     for look in looks:
