@@ -76,7 +76,7 @@ class PreparedResponse(Response[Any]):
     ) -> ASGIResponse:
         asked = context_of(request.scope).headers
         known = asked.get(b"if-none-match", b"")
-        if known == b"*" or f'"{self._prepared.digest}"'.encode() in known:
+        if f'"{self._prepared.digest}"'.encode() in known:
             self.content, self.status_code = b"", 304
         elif self._prepared.gzipped and accepts_gzip(asked.get(b"accept-encoding", b"")):
             self.content, self.headers["content-encoding"] = self._prepared.gzipped, "gzip"

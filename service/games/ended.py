@@ -8,7 +8,6 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import takewhile
 
 from manille.domain.chain import Entry, Snapshot, catch_up, new_stream
@@ -17,6 +16,7 @@ from manille.infra.db.database import Database, Sql, Transaction
 from manille.infra.stores import ended_games
 from manille.infra.stores.ended_games import START, EndedGame
 from manille.infra.stores.events import read_entries
+from manille.service.games.timelines import SLICE
 from manille.service.runtime.background import guarded
 
 log = logging.getLogger("manille")
@@ -42,11 +42,18 @@ class Projection(ABC):
 
 async def replayed(sql: Sql, game: EndedGame) -> Snapshot | None:
     """The game at its end. None if it is damaged, which must not hold up the games after it."""
-    entries = await read_entries(sql, game.id)
-    with suppress(AssertionError, LookupError, ValueError):
-        snapshot = catch_up(new_stream(game.id), entries)
-        if snapshot.game.ended:
-            return snapshot
+    snapshot = new_stream(game.id)
+    while entries := await read_entries(sql, game.id, snapshot.version, snapshot.version + SLICE):
+        try:
+            after = catch_up(snapshot, entries)
+        except (AssertionError, LookupError, ValueError):
+            break
+        if after.version != entries[-1].version:  # an entry is missing
+            break
+        if after.game.ended:
+            return after
+        snapshot = after
+        await asyncio.sleep(0)
     log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)
     return None
 

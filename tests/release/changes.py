@@ -40,7 +40,7 @@ ADDED_FIELDS: dict[str, set[str]] = {
 }
 
 # In lower case: headers of answers or requests, and names in Vary.
-ADDED_HEADERS: set[str] = {"manille-skipped-lines", "content-language"}
+ADDED_HEADERS: set[str] = {"etag", "manille-skipped-lines", "content-language"}
 ADDED_TO_VARY: set[str] = {"accept-encoding", "accept-language"}
 
 # Names in the list of presets.

@@ -4,9 +4,11 @@ import json
 import socket
 import time
 from http.client import parse_headers
+from itertools import cycle
 
 import pytest
 
+from manille.service.api.limits import OWN_SHARE
 from tests.harness import Store, ok, wait_until
 from tests.harness.process import HOST
 from tests.service.accounts.test_limits import ORIGIN, within_one_window
@@ -152,11 +154,13 @@ def test_a_moves_forwarded_address_counts_only_from_a_proxy(
     start_node, proxies, counted_apart, listening
 ):
     node = start_node(rate_limits=None, address_rate=20, trusted_proxies=proxies, **listening)
-    table, numbers = node.api.table(), iter(range(250))
+    table, numbers = node.api.table(), cycle(range(250))
 
     def limited(chain):
         with Line(node) as line:
-            for _ in range(21):
+            for _ in range(
+                OWN_SHARE + 21
+            ):  # the address counts what is beyond a player's own share
                 hops = f"X-Forwarded-For: {chain.format(next(numbers))}\r\n"
                 line.send(move(table, "east", extra=hops))
                 status = line.answer()[0]
