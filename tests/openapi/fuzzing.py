@@ -16,6 +16,7 @@ RECEIVER, ANSWERS = os.environ["FUZZ_RECEIVER"], os.environ["FUZZ_ANSWERS"]
 BEYOND_SCHEMAS = re.compile(
     r"The cursor is not one|is not a player's id|`at` (is past|or `after`)|`wait` needs `after`"
     r"|deals\[\d+\]|prepared deals cannot|partner|Last-Event-ID must be a version"
+    r"|invited\[\d+\] is no player"
     r"|one visible character"
 )
 
@@ -26,6 +27,8 @@ finished = app.table()
 finished.play_out()
 me = finished.players["north"]
 [delivery] = wait_until(lambda: app.deliveries(webhook))
+# Until the solver has started, which is slow on a busy machine, the answer is a 503.
+wait_until(lambda: finished.get("/analysis", params={"deal": 1}).is_success, "an analysis", 600)
 calls = Counter()
 
 

@@ -43,7 +43,8 @@ def never_null(schema: Json) -> Json:
         return schema
     if "anyOf" not in schema:
         return schema | {"type": schema["type"][0]}
-    return {word: value for word, value in schema.items() if word != "anyOf"} | schema["anyOf"][0]
+    kind: Json = schema["anyOf"][0]
+    return {word: value for word, value in schema.items() if word != "anyOf"} | kind
 
 
 def choice(options: list[Json], when: Json, then: Json) -> Json:

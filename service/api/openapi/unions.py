@@ -52,7 +52,7 @@ def open_union(
 def closed_union(
     components: Components, name: str, description: str, members: dict[str, str], tag: Json
 ) -> Json:
-    has_a_tag = {"if": {"type": "object"}, "then": {"required": ["type"]}}
+    has_a_tag = {"if": {"type": "object"}, "then": {"minProperties": 1}}
     components[f"Any{name}"] = _tagged(description, members) | has_a_tag
     components[name] = ref(f"Any{name}") | _flat(components, name, description, members, tag)
     fields = _fields_of(components[name])  # Dart sends those of the other members as `null`

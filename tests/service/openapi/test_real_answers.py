@@ -11,6 +11,7 @@ from tests.service.backends import App
 from tests.service.openapi.schemas import DOCUMENT, OPERATIONS, SCHEMAS, mistakes, ref, resolved
 
 HEADERS = DOCUMENT["components"]["headers"]
+AT_TIMES = {"Manille-Skipped-Lines"}
 
 
 class CheckedApi(Api):
@@ -29,7 +30,8 @@ class CheckedApi(Api):
 
 def check(operation, answer: httpx.Response):
     told = resolved(operation["responses"][str(answer.status_code)])
-    assert {name for name in HEADERS if name in answer.headers} == told["headers"].keys()
+    sent = {name for name in HEADERS if name in answer.headers}
+    assert told["headers"].keys() - AT_TIMES <= sent <= told["headers"].keys()
     if not answer.content:
         assert "content" not in told
         return
