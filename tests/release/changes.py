@@ -60,6 +60,8 @@ ADDED_TO_DOCUMENT: set[str] = {
     # In a request, null means "not given".
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
+    "KnownEvent.type value SeatAway",
+    "KnownEvent.type value SeatBack",
     "Action.* type null",
     "HouseRules type null",
     *(f"*[Pp]reset value {name}" for name in ADDED_PRESETS),

@@ -34,7 +34,7 @@ def stream_schema(schemas: Schemas, name: str, frames: list[Frame]) -> Json:
     """OpenAPI 3.1 has no word for a stream: some tools check all its text, some each frame."""
     options = [*(_frame(schemas, frame) for frame in frames), {"type": "string"}]
     schemas.components[name] = choice(options, {"type": "object"}, {"minProperties": 2})
-    return {"allOf": [ref(name)]}
+    return {"description": "One frame, or the whole text.", "allOf": [ref(name)]}
 
 
 def stream_description(frames: list[Frame]) -> str:
