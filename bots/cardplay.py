@@ -32,7 +32,7 @@ def masters_of(seen: Outlook) -> int:
     return masters & seen.hand
 
 
-def _cuts(may_hold: int, suit: int, trumps: int) -> bool:
+def cuts(may_hold: int, suit: int, trumps: int) -> bool:
     """Whether a player is known to be out of a suit, and may still have a trump."""
     return may_hold & suit == 0 and may_hold & trumps != 0
 
@@ -62,11 +62,11 @@ def _side_lead(seen: Outlook, cards: int, masters: int) -> tuple[int, int]:
     """The card to lead from one side suit, and how much that lead appeals."""
     suit, low = suit_of(cards), lowest(cards)
     out = (seen.left | seen.partner | seen.right) & suit
-    if _cuts(seen.left, suit, seen.trumps) or _cuts(seen.right, suit, seen.trumps):
+    if cuts(seen.left, suit, seen.trumps) or cuts(seen.right, suit, seen.trumps):
         return low, 2 - 3 * points(low)
     if cards & masters:
         return highest(cards), 50 + count(out)
-    if _cuts(seen.partner, suit, seen.trumps):
+    if cuts(seen.partner, suit, seen.trumps):
         return highest(cards), 30
     appeal = -3 * points(low)
     if count(cards) == 1 and seen.hand & seen.trumps:
@@ -80,21 +80,21 @@ def _side_lead(seen: Outlook, cards: int, masters: int) -> tuple[int, int]:
 def _follow(seen: Outlook, cards: int) -> int:
     trick = seen.trick
     taking = cards & takers(trick.best, seen.trumps)
-    if partner_holds(trick) and _stands(seen, trick.best):
+    if partner_holds(trick) and stands(seen, trick.best):
         return _fattest(seen, cards)
     standing, rest = 0, taking
     while rest:
-        if _stands(seen, lowest(rest)):
+        if stands(seen, lowest(rest)):
             standing |= lowest(rest)
         rest &= rest - 1
     if standing:
         return _fattest(seen, standing)
-    if not taking and trick.size == 1 and _cuts(seen.partner, trick.led, seen.trumps):
+    if not taking and trick.size == 1 and cuts(seen.partner, trick.led, seen.trumps):
         return _fattest(seen, cards)
     return _cheapest(seen, cards)
 
 
-def _stands(seen: Outlook, card: int) -> bool:
+def stands(seen: Outlook, card: int) -> bool:
     """Whether `card` should take the trick: at most the left opponent is still to play."""
     if seen.trick.size == 3:
         return True

@@ -51,16 +51,12 @@ def decide(game: Game, seat: Seat, action: Action, *, auto: bool = False) -> lis
 
 def _decide(game: Game, seat: Seat, action: Action, auto: bool) -> list[Event]:
     rulebook = game.rulebook  # first: a game of a newer version gets no move at all
-    check_in_play(game)
     if type(action) is Concede:
+        check_in_play(game)
         return [GameEnded(OTHER_TEAM[TEAM[seat]], "conceded", seat)]
+    check_turn(game, seat)
     assert game.deal
     phase = game.deal.phase
-    if seat != phase.turn:
-        raise Refusal(
-            "not_your_turn",
-            say("turn.not_yours", "It is {seat}'s turn, not yours", seat=phase.turn),
-        )
     if isinstance(phase, Playing) and isinstance(action, PlayCard):
         # Most moves, and `match` is slow.
         rulebook.check_card(
@@ -91,6 +87,15 @@ def _decide(game: Game, seat: Seat, action: Action, auto: bool) -> list[Event]:
         case Tapping() | DoubleTapping(), Pass():
             return [Passed(seat, auto)]
     raise Refusal("wrong_phase", _EXPECTED[type(phase)])
+
+
+def check_turn(game: Game, seat: Seat) -> None:
+    check_in_play(game)
+    if seat != game.turn:
+        raise Refusal(
+            "not_your_turn",
+            say("turn.not_yours", "It is {seat}'s turn, not yours", seat=game.turn),
+        )
 
 
 def legal_actions(game: Game, seat: Seat | None) -> list[Action]:

@@ -44,6 +44,9 @@ class OpenTrick(Struct, frozen=True):
     cards: Trick
     winner: Seat
     points: Annotated[int, Meta(description="What the trick counts for its winner's team.")]
+    auto: Annotated[
+        tuple[Seat, ...], Meta(description="The seats whose card the clock or a stand-in played.")
+    ] = ()
 
 
 class OpenDeal(Struct, frozen=True):
@@ -68,6 +71,7 @@ class DealLog(Struct):
     tricks: list[OpenTrick] = []
     unfinished_trick: Trick = ()
     result: ScoredDeal | None = None
+    unfinished_auto: tuple[Seat, ...] = ()
 
 
 def open_deal(events: Iterable[Event], deal: int, start: Game = NO_GAME) -> OpenDeal | None:
@@ -92,13 +96,16 @@ def deal_logs(events: Iterable[Event], start: Game = NO_GAME) -> Iterator[DealLo
             log.calls.append(event)
         elif log and isinstance(event, CardPlayed) and game.deal:
             log.unfinished_trick += (Play(event.seat, event.card),)
+            if event.auto:
+                log.unfinished_auto += (event.seat,)
             if winner := event.trick_winner:
                 cards, number = log.unfinished_trick, len(log.tricks) + 1
                 points = game.rulebook.trick_value(game.rules, cards)
+                hands, auto = OpenHands(**held), log.unfinished_auto
                 log.tricks.append(
-                    OpenTrick(number, game.version, OpenHands(**held), cards, winner, points)
+                    OpenTrick(number, game.version, hands, cards, winner, points, auto)
                 )
-                log.unfinished_trick, held = (), game.deal.hands
+                log.unfinished_trick, log.unfinished_auto, held = (), (), game.deal.hands
         elif log and isinstance(event, DealScored):
             log.result = game.last_deal
             yield log

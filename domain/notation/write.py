@@ -19,6 +19,7 @@ from manille.domain.tricks import Trick
 from manille.domain.view import Names
 
 _TYPED_IN: dict[Language, str] = {"en": "typed in", "nl": "ingetypt", "fr": "saisie à la main"}
+_AUTO: dict[Language, str] = {"en": "auto:", "nl": "automatisch:", "fr": "automatique :"}
 # What English writes otherwise than the word that the lexicon goes by.
 _IN_ENGLISH = {"call": "calls", "double_tap": "double-taps"}
 
@@ -50,8 +51,10 @@ def write_notation(
     for seat, name in seat_names(game, names, language).items():
         lines.append(f"{_label(seat, language)} {write_name(name)}")
     lines.append(f"{_label('rules', language)} {write_rules(game.rules, language)}")
+    # A game that uses nothing new is written as the first release wrote it, with no marks.
+    marks = game.format_version > 1
     for log in deal_logs(events):
-        lines += ["", *_deal_lines(log, language)]
+        lines += ["", *_deal_lines(log, language, marks)]
     result = f"{_label('result', language)} {write_result(game.ended, language)}"
     return "\n".join([*lines, "", result, ""])
 
@@ -114,7 +117,12 @@ def _cards(cards: Iterable[Card], language: Language) -> str:
     return " ".join(write_card(card, language) for card in cards)
 
 
-def _deal_lines(log: DealLog, language: Language) -> Iterator[str]:
+def _deal_lines(log: DealLog, language: Language, marks: bool) -> Iterator[str]:
+    def auto(moves: Iterable[str]) -> str:
+        """A comment that names the moves which were not the player's own."""
+        listed = ", ".join(moves)
+        return f"  # {_AUTO[language]} {listed}" if marks and listed else ""
+
     dealer = _phrase(language, "dealer", log.dealt.dealer)
     yield f"{_word('deal', language).title()} {log.dealt.deal}, {dealer}"
     width = max(len(_label(seat, language)) for seat in SEATS)
@@ -124,12 +132,18 @@ def _deal_lines(log: DealLog, language: Language) -> Iterator[str]:
         yield f"{_label('turned', language)} {write_card(turned, language)}"
     if log.calls:
         calls = ", ".join(write_call(call, language) for call in log.calls)
-        yield f"{_label('call', language)} {calls}"
+        yield f"{_label('call', language)} {calls}" + auto(
+            write_call(call, language) for call in log.calls if call.auto
+        )
     for trick in log.tricks:
         won = _phrase(language, "won by", trick.winner)
-        yield f"{_trick_line(trick.number, trick.cards, language)}, {won}"
+        yield f"{_trick_line(trick.number, trick.cards, language)}, {won}" + auto(
+            _word(seat, language) for seat in trick.auto
+        )
     if log.unfinished_trick:
-        yield _trick_line(len(log.tricks) + 1, log.unfinished_trick, language)
+        yield _trick_line(len(log.tricks) + 1, log.unfinished_trick, language) + auto(
+            _word(seat, language) for seat in log.unfinished_auto
+        )
     if result := log.result:
         yield (
             f"{_label('score', language)} {write_pair(result.score)} "

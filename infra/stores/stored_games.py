@@ -15,7 +15,15 @@ PROJECTIONS: dict[Effect, str] = {
     DEAL_RESULTS: "deal_results",
 }
 # A row in any of these shows that a game existed, even if its head was deleted.
-GAME_TABLES = ("events", "signatures", "guests", *PROJECTIONS.values(), "feed", "ended_games")
+GAME_TABLES = (
+    "events",
+    "signatures",
+    "guests",
+    "game_metadata",
+    *PROJECTIONS.values(),
+    "feed",
+    "ended_games",
+)
 
 _PAGE = 500
 

@@ -47,6 +47,7 @@ class NoticeData(Struct, kw_only=True, omit_defaults=True):
     awarded: ByTeam | None = None
     winner: Team | None = None
     reason: EndReason | None = None
+    metadata: dict[str, str] | None = None
 
 
 class Notice(Struct):

@@ -16,7 +16,9 @@ from manille.domain.chain import Entry, Snapshot
 from manille.infra.db.database import Database
 from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.outbound.webhook_client import Answer, WebhookClient
+from manille.infra.recent import Recent
 from manille.infra.stores import webhooks
+from manille.infra.stores.metadata import read_metadata
 from manille.infra.stores.webhooks import Attempt, DeliveryStatus, StoredDelivery, StoredWebhook
 from manille.service.accounts.identities import Identities
 from manille.service.apps.signatures import key_for, signed_headers
@@ -31,6 +33,7 @@ POLL_SECONDS = 1.0  # for retries, and for what another node left behind
 _PAUSE_SECONDS = 0.025  # so that a busy worker's deliveries share their commits
 _CLAIM_MARGIN_SECONDS = 3
 _GONE = 410
+_GAMES_REMEMBERED = 4000
 
 
 def after_attempt(
@@ -67,6 +70,7 @@ class Sender:
         self._news = asyncio.Event()
         self._under_way = Counter[str]()
         self._unsettled: list[Attempt] = []
+        self._metadata = Recent[str, dict[str, str]](_GAMES_REMEMBERED)
 
     def wake(self) -> None:
         self._news.set()
@@ -135,4 +139,13 @@ class Sender:
             player = (await self._identities.players([player_id])).get(player_id)
             if player and player.app == webhook.app and player.external_id:
                 notice["data"]["external_id"] = player.external_id
+        if (game_id := notice["data"].get("game")) and (noted := await self._metadata_of(game_id)):
+            notice["data"]["metadata"] = noted
         return msgspec.json.encode(notice)
+
+    async def _metadata_of(self, game_id: str) -> dict[str, str]:
+        """That of an app's game never changes."""
+        if (noted := self._metadata.get(game_id)) is None:
+            noted = (await read_metadata(self._database, [game_id])).get(game_id, {})
+            self._metadata.put(game_id, noted)
+        return noted

@@ -11,6 +11,7 @@ from manille.domain.proof import NewerVersion, Unsound
 from manille.domain.record import record_json
 from manille.infra.db.database import Database
 from manille.infra.stores.events import read_guests
+from manille.infra.stores.metadata import read_metadata
 from manille.infra.stores.stored_games import StoredGame
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
 
@@ -39,6 +40,8 @@ async def export_games(
         if names and (guests := await read_guests(database, game.head.id)):
             names_json = msgspec.json.encode(guests, order="sorted")
             line = b'%b,"names":%b}' % (line.removesuffix(b"}"), names_json)
+        if noted := (await read_metadata(database, [game.head.id])).get(game.head.id):
+            line = b'%b,"metadata":%b}' % (line.removesuffix(b"}"), msgspec.json.encode(noted))
         write(line + b"\n")
         done.games += 1
 

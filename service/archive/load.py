@@ -16,10 +16,12 @@ from manille.infra.db.database import Database, Transaction
 from manille.infra.db.rows import GuestRow, SignatureRow
 from manille.infra.signing import is_valid
 from manille.infra.stores.events import append_of, insert_head, key_of
+from manille.infra.stores.metadata import add_metadata
 from manille.infra.stores.players import read_players
 from manille.infra.stores.stored_games import has_rows, read_head
 from manille.service.archive.projected import project_all
 from manille.service.archive.walk import name_by_id
+from manille.service.games.schemas import Metadata
 from manille.service.runtime.ids import is_id
 
 
@@ -31,6 +33,10 @@ class _ExportExtras(Struct):
     """What an export adds to a record. No signature covers it."""
 
     names: dict[Seat, str] = {}
+
+
+class _ExportedMetadata(Struct):
+    metadata: Metadata = {}
 
 
 @dataclass
@@ -51,8 +57,11 @@ class Loader:
             if not is_id(record.game):
                 raise Unsound(None, "an id here has at most 64 letters, digits, - and _")
             names = _names(data) if verified.game.created.origin == "typed_in" else {}
+            created, metadata = verified.game.created, _metadata(data)
             async with self.database.transaction() as tx:
                 is_new = await _store(tx, record, names)
+                if is_new and metadata and (created.app or not await _typist_erased(tx, created)):
+                    await add_metadata(tx, record.game, created, metadata)
         except Unsound as flaw:
             self.refused += 1
             raise Refused(f"{name_by_id(record.game)} is refused: {flaw}") from None
@@ -60,6 +69,13 @@ class Loader:
             self.loaded += 1
         else:
             self.known += 1
+
+
+def _metadata(data: bytes) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(decode_text(data), type=_ExportedMetadata).metadata
+    except msgspec.DecodeError as error:
+        raise Unreadable(f'"metadata" is not what a game can have: {error}') from None
 
 
 def _names(data: bytes) -> dict[Seat, str]:

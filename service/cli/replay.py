@@ -14,7 +14,7 @@ from manille.domain.notation.words import SUIT_SIGNS
 from manille.domain.notation.write import hyphenated, write_call, write_pair, write_result
 from manille.domain.review import DealLog, deal_logs
 from manille.domain.scoresheet import Spreadsheet, score_sheet, score_sheet_csv
-from manille.domain.seats import SEATS
+from manille.domain.seats import SEATS, Seat
 from manille.domain.tricks import Trick
 from manille.service.cli.files import read_game, write_out
 
@@ -69,13 +69,16 @@ def _deal_lines(log: DealLog, typed_in: bool) -> Iterator[str]:
     if turned := log.dealt.turned_card:
         yield f"  turned {_cards([turned])}"
     if log.calls:
-        yield f"  {'calls':<6} {', '.join(map(write_call, log.calls))}"
+        calls = [write_call(call) + "*" * call.auto for call in log.calls]
+        yield f"  {'calls':<6} {', '.join(calls)}"
     if log.tricks or log.unfinished_trick:
         yield f"  trick  {''.join(f'{seat:<{_COLUMN}}' for seat in SEATS)}won by  points  (> led)"
     for trick in log.tricks:
-        yield f"{_trick_row(trick.number, trick.cards)}{trick.winner:<8}{trick.points:>6}"
+        yield f"{_trick_row(trick.number, trick.cards, trick.auto)}{trick.winner:<8}{trick.points:>6}"
     if log.unfinished_trick:
-        yield _trick_row(len(log.tricks) + 1, log.unfinished_trick).rstrip()
+        yield _trick_row(len(log.tricks) + 1, log.unfinished_trick, log.unfinished_auto).rstrip()
+    if log.unfinished_auto or any(c.auto for c in log.calls) or any(t.auto for t in log.tricks):
+        yield "  * by the clock or a stand-in"
     if result := log.result:
         factors = ", ".join(f"{hyphenated(each.reason)} x{each.factor}" for each in result.factors)
         yield (
@@ -88,11 +91,13 @@ def _deal_lines(log: DealLog, typed_in: bool) -> Iterator[str]:
         yield "  not played out"
 
 
-def _trick_row(number: int, trick: Trick) -> str:
+def _trick_row(number: int, trick: Trick, auto: tuple[Seat, ...]) -> str:
     cells = dict.fromkeys(SEATS, " " * _COLUMN)
     for play in trick:
         mark = ">" if play is trick[0] else " "
-        cells[play.seat] = mark + _cards([play.card]) + " " * (_COLUMN - 3)
+        cells[play.seat] = (
+            mark + _cards([play.card]) + ("*" * (play.seat in auto)).ljust(_COLUMN - 3)
+        )
     return f"  {number:<6}{''.join(cells.values())} "
 
 

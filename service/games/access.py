@@ -24,7 +24,7 @@ def check_visible(game: Game, caller: Caller) -> None:
     created = game.created
     if created.visibility != "private" or caller.player in created.invited:
         return
-    if not is_host(game, caller):
+    if not is_host(game, caller) and caller.player not in (created.reserved or {}).values():
         raise no_such_game()
 
 

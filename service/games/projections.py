@@ -51,6 +51,7 @@ class GameSummary(Struct, kw_only=True):
     you: Seat | None = None
     your_turn: bool = False
     stalled_by: Seat | None = None
+    metadata: dict[str, str] = {}  # added on reading, like the names
 
 
 class _Fence(Struct):

@@ -31,6 +31,15 @@ Cut = Annotated[
     ),
 ]
 
+Metadata = Annotated[
+    dict[Annotated[str, Meta(min_length=1, max_length=40)], Annotated[str, Meta(max_length=256)]],
+    Meta(
+        max_length=16,
+        description="Your own notes, such as a room's id. Lists and notices show them to all "
+        "who can see the game there. They are no part of its events.",
+    ),
+]
+
 
 # In the order declared, and UNSET unless given: both go into an idempotency key's fingerprint.
 _Options = defstruct(
@@ -83,6 +92,14 @@ class NewGame(Struct, forbid_unknown_fields=True):
     ] = []
     turn_seconds: TurnSeconds | None = None
     absence: Absence | UnsetType = UNSET
+    reserved: (
+        Annotated[
+            dict[Seat, Id],
+            Meta(description="Keeps each of these seats for its player, who may see the game."),
+        ]
+        | UnsetType
+    ) = UNSET
+    metadata: Metadata | UnsetType = UNSET
 
 
 class SeatRequest(Struct, forbid_unknown_fields=True):

@@ -1,7 +1,7 @@
 """Laying a table, and who sits at it."""
 
 import hmac
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -19,6 +19,7 @@ from manille.domain.sentences import say
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
 from manille.infra.stores.events import key_of, read_versions
+from manille.infra.stores.metadata import add_metadata
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import Caller, unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
@@ -61,6 +62,16 @@ class Tables:
     async def create(
         self, caller: Caller, request: NewGame, key: IdempotencyKey | None
     ) -> Snapshot:
+        reserved = request.reserved or {}
+        if len(set(reserved.values())) < len(reserved):
+            raise Refusal(
+                "invalid_request",
+                say(
+                    "table.reserved_twice",
+                    "{field} names one player for two seats",
+                    field="reserved",
+                ),
+            )
         created = lay_table(
             resolve(request.rules),
             self.random,
@@ -72,20 +83,26 @@ class Tables:
             turn_seconds=request.turn_seconds,
             invited=request.invited,
             absence=request.absence or "wait",
+            reserved=reserved,
+            held=bool(reserved),
         )
         # Only ids go into an event: text could never be erased from the chain.
-        known = await self.identities.players(list(created.invited))
-        for place, player in enumerate(request.invited):
+        named = {f"invited[{place}]": player for place, player in enumerate(request.invited)}
+        named |= {f"reserved.{seat}": player for seat, player in reserved.items()}
+        known = await self.identities.players(list(set(named.values())))
+        for field, player in named.items():
             if player not in known or known[player].app not in (None, caller.app):
                 raise Refusal(
                     "invalid_request",
                     say(
                         "table.cannot_invite",
                         "{field} is no player whom you can invite",
-                        field=f"invited[{place}]",
+                        field=field,
                     ),
                 )
-        return await self._open(caller, new_id(self.random), [created], key)
+        return await self._open(
+            caller, new_id(self.random), [created], key, request.metadata or None
+        )
 
     async def rematch(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> Snapshot:
         """The same table again. Whoever asks, it is the same new game."""
@@ -150,6 +167,7 @@ class Tables:
         game_id: str,
         events: Sequence[Event],
         key: IdempotencyKey | None,
+        metadata: Mapping[str, str] | None = None,
     ) -> Snapshot:
         """Store a new game, unless a first try or another player's rematch has stored it."""
         written: Written | None = None
@@ -164,6 +182,8 @@ class Tables:
             if written is None:
                 [(_, version)] = await read_versions(tx, [key_of(game_id)])
                 return Outcome(game_id, version)
+            if metadata:
+                await add_metadata(tx, game_id, written.snapshot.game.created, metadata)
             if not written.snapshot.game.ended:
                 running.check(self.limits)
                 most = OPEN_TABLES_FOR_A_PLAYER if caller.player else OPEN_TABLES_FOR_AN_APP

@@ -9,6 +9,7 @@ from manille.domain.times import to_ms
 from manille.domain.view import Seats
 from manille.infra.db.database import Database
 from manille.infra.stores import listings
+from manille.infra.stores.metadata import read_metadata
 from manille.service.accounts.identities import Identities
 from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
 from manille.service.games.projections import GameSummary, read_summary
@@ -67,7 +68,9 @@ class Lists:
     async def _named(self, games: list[GameSummary]) -> list[GameSummary]:
         ids = {who.player for game in games for who in astuple(game.seats) if who and who.player}
         names = {id: p.name for id, p in (await self.identities.players(list(ids))).items()}
+        metadata = await read_metadata(self.database, [game.id for game in games])
         for game in games:
+            game.metadata = metadata.get(game.id, {})
             game.seats = Seats(
                 *[
                     replace(who, name=names.get(who.player)) if who and who.player else who

@@ -18,6 +18,7 @@ from manille.service.api.long_work import ENTRIES_IN_A_REQUEST, LongWork, pause
 from manille.service.games.timelines import SLICE
 from manille.service.games.viewer import Viewer
 from manille.service.live.hub import Listener, ViewFrame
+from manille.service.live.presence import Audience
 
 DEFAULT_WAIT_SECONDS = 25
 MAX_WAIT_SECONDS = 120
@@ -82,7 +83,13 @@ class Follower:
     heartbeat_seconds: float
 
     async def frames(
-        self, listener: Listener, sent: int, recheck: Recheck, *, lost_ahead: bool = False
+        self,
+        listener: Listener,
+        audience: Audience,
+        sent: int,
+        recheck: Recheck,
+        *,
+        lost_ahead: bool = False,
     ) -> AsyncIterator[bytes]:
         """Every entry after `sent`, once and in order, with the view after each batch.
 
@@ -92,13 +99,17 @@ class Follower:
             yield _rewound_frame(listener)
         # The answer has begun, so all that is left to do is end it. The client will reconnect.
         with suppress(Refusal, Unavailable):
-            watch, viewed = listener.watch, 0
+            watch, viewed, told = listener.watch, 0, None
             while not listener.closed:
                 stream = watch.stream
                 if watch.doubted or (stream.version == viewed and not listener.must_reauthenticate):
                     if stream.game.ended and not watch.doubted:
                         return
-                    if not await listener.wait(self._until_heartbeat()):
+                    present = audience.seats(stream.game)
+                    if viewed and present and present != told:
+                        told = present
+                        yield b"event: presence\ndata: %b\n\n" % msgspec.json.encode(present)
+                    elif not await listener.wait(self._until_heartbeat()):
                         yield _HEARTBEAT
                     continue
                 entries = watch.entries_after(sent) if sent < stream.version else []

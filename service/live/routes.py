@@ -13,6 +13,7 @@ from manille.service.api.parameters import PathId, Service
 from manille.service.api.requests import ApiRequest
 from manille.service.games.responses import ViewResponse
 from manille.service.live.follow import DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS, resume_from
+from manille.service.live.presence import SeatsPresent
 from manille.service.live.watching import Watching
 
 _LAST_SEEN = QueryParameter(ge=0, le=LAST_VERSION, description="The last version that you have.")
@@ -46,6 +47,17 @@ class LiveController(ApiController):
         answer comes once the version passes `after`, or as it stands after `wait` seconds.
         """
         return await watching.view(request, game_id, at=at, after=after, wait=wait)
+
+    @get("/presence")
+    async def get_presence(
+        self, request: ApiRequest, game_id: PathId, watching: Service[Watching]
+    ) -> SeatsPresent:
+        """See who is at the table.
+
+        A player is present while they have a stream or a long poll open on this game, and for two
+        seconds after a long poll. The stream has the same as a frame `event: presence`.
+        """
+        return await watching.present(request.caller, game_id)
 
     @get("/stream", media_type=EVENT_STREAM, response_headers=UNBUFFERED, uncompressed=True)
     async def stream_game(

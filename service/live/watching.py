@@ -10,12 +10,14 @@ from manille.domain.chain import Stream
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.domain.view import View
+from manille.service.api.caller import Caller
 from manille.service.api.context import RequestContext
 from manille.service.api.requests import ApiRequest
 from manille.service.games.states import States
 from manille.service.games.viewer import Viewer
 from manille.service.live.follow import DEFAULT_WAIT_SECONDS, Follower, Position, wait_past
 from manille.service.live.hub import Hub, Listener
+from manille.service.live.presence import Presence, SeatsPresent, by_seat
 
 
 @dataclass
@@ -24,6 +26,7 @@ class Watching:
     viewer: Viewer
     hub: Hub
     follower: Follower
+    presence: Presence
 
     async def view(
         self,
@@ -56,6 +59,7 @@ class Watching:
             stream = await self.states.at(game_id, at)
         elif after is not None and stream.version <= after and wait:
             listener = self._listen(request.context, stream)
+            request.context.hold(self.presence.polling(listener))
             leaving = asyncio.create_task(_close_on_disconnect(request.receive, listener))
             try:
                 stream = await wait_past(listener, after, wait, request.context.reauthenticate)
@@ -73,11 +77,16 @@ class Watching:
         if stream.game.ended and position == Position(stream.version, has_last_view=True):
             return None
         listener = self._listen(context, stream)
+        audience = context.hold(self.presence.streaming(listener))
         # `after` may be any number, but this header holds an id that we sent.
         lost = bool(context.headers.get(b"last-event-id")) and position.after > stream.version
         return self.follower.frames(
-            listener, position.after, context.reauthenticate, lost_ahead=lost
+            listener, audience, position.after, context.reauthenticate, lost_ahead=lost
         )
+
+    async def present(self, caller: Caller, game_id: str) -> SeatsPresent:
+        stream = await self.viewer.visible(game_id, caller)
+        return by_seat(stream.game, await self.presence.present(game_id))
 
     def _listen(self, context: RequestContext, stream: Stream) -> Listener:
         listener = context.hold(self.hub.listen(stream, context.caller, context.address))

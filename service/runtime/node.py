@@ -24,6 +24,7 @@ from manille.service.apps.sender import Sender
 from manille.service.apps.webhooks import Webhooks
 from manille.service.games import scheduler
 from manille.service.games.away import Absences
+from manille.service.games.hints import Hints
 from manille.service.games.play import Games
 from manille.service.games.states import States
 from manille.service.games.tables import Tables
@@ -38,6 +39,7 @@ from manille.service.history.player_history import PlayerHistory
 from manille.service.history.signing_keys import SigningKeys
 from manille.service.live.follow import Follower
 from manille.service.live.hub import Hub
+from manille.service.live.presence import Presence
 from manille.service.live.watching import Watching
 from manille.service.matching import matchmaker
 from manille.service.probes.readiness import Readiness
@@ -83,6 +85,7 @@ class Node:
         self.viewer = viewer = Viewer(database, identities, states)
         self.tables = Tables(database, identities, limits, states, writer, clock, random)
         self.games = Games(self.tables, writer, viewer)
+        self.hints = Hints(database, viewer)
         self.absences = Absences(writer, viewer)
         self.typing_in = TypingIn(database, long_work, states, writer, viewer, clock, random)
         self.players = Players(
@@ -101,7 +104,8 @@ class Node:
         self.follower = Follower(
             database, identities, viewer, long_work, settings.heartbeat_seconds
         )
-        self.watching = Watching(states, viewer, self.hub, self.follower)
+        self.presence = Presence(database, clock)
+        self.watching = Watching(states, viewer, self.hub, self.follower, self.presence)
         self.readiness = Readiness(database, self.hub)
         self.scheduler = scheduler.Scheduler(
             database,
@@ -135,12 +139,14 @@ class Node:
         start(every(60, self._purge))
         start(self.sender.keep_sending())
         start(self.hub.keep_polling())
+        start(self.presence.keep_sharing())
         if self.hub.wakeups:
             start(self.hub.wakeups.run())
             start(every(SHARE_SECONDS, self.limits.share))
 
     async def close(self) -> None:
         await self.background.close()
+        await self.presence.close()
         self.sender.close()
         await self.solver_pool.close()
         await self.long_work.close()
@@ -150,6 +156,7 @@ class Node:
     async def _purge(self) -> None:
         await self.matchmaker.purge()
         await self.webhooks.purge()
+        await self.presence.roster.tidy()
         while await idempotency.purge(self.database, self.clock(), _PURGED_AT_ONCE):
             await asyncio.sleep(0.01)
 

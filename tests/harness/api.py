@@ -241,13 +241,18 @@ class Table:
         *,
         headers: dict[str, str] | None = None,
         comments: bool = False,
+        presence: bool = False,
         **query: Any,
     ) -> Iterator[Iterator[Frame]]:
-        """`with table.stream("north", after=0) as frames: next(frames)`"""
+        """`with table.stream("north", after=0) as frames: next(frames)`
+
+        Frames of presence come at moments of their own, so they are left out unless asked for.
+        """
         sent = _identity(self.players[seat] if seat else None) | (headers or {})
         with self.api.http.stream("GET", f"{self.path}/stream", headers=sent, params=query) as got:
             assert got.status_code == 200, got.read()
-            yield frames(got.iter_lines(), comments=comments)
+            every = frames(got.iter_lines(), comments=comments)
+            yield (frame for frame in every if presence or frame.event != "presence")
 
 
 def _identity(who: Player | str | None) -> dict[str, str]:

@@ -33,9 +33,10 @@ ADDED_FIELDS: dict[str, set[str]] = {
         "invited",
         "turned_card",
     },
-    "NewGame": {"absence"},
+    "NewGame": {"absence", "reserved", "metadata"},
     "TicketRequest": {"absence"},
-    "GameSummary": {"stalled_by"},
+    "GameSummary": {"stalled_by", "metadata"},
+    "OpenTrick": {"auto"},
     "Problem": {"message", "params"},
 }
 
@@ -47,7 +48,7 @@ ADDED_TO_VARY: set[str] = {"accept-encoding", "accept-language"}
 ADDED_PRESETS: set[str] = {"french"}
 
 # The `event` of frames in a stream.
-ADDED_FRAMES: set[str] = {"rewound"}
+ADDED_FRAMES: set[str] = {"presence", "rewound"}
 
 # Names in /metrics.
 ADDED_METRICS: set[str] = set()

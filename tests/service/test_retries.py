@@ -63,6 +63,11 @@ def act(node):
     return f"{table.path}/actions", table.players["north"], LOOK
 
 
+def step_away(node):
+    table = node.api.table()
+    return f"{table.path}/seats/east/away", table.players["east"], None
+
+
 def cancel_game(node):
     table = node.api.empty_table()
     return f"{table.path}/cancel", table.creator, None

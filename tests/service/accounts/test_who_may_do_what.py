@@ -24,6 +24,7 @@ CALLERS = (
     "another app as Ann",
 )
 # A second row is for a private game. Analysis is asked of a deal to come: 409 means let in.
+# So it does for a hint, which is asked in a game that has ended.
 TABLE = """
 create_player        201 201 201 201 201 201 201 201 403
 list_players         401 403 403 403 200 403 200 403 403
@@ -51,6 +52,14 @@ act                  401 403 200 403 403 200 403 403 403
 act                  401 404 200 404 403 200 403 404 403
 rematch              401 403 201 403 403 201 403 403 403
 rematch              401 404 201 404 403 201 403 404 403
+step_away            401 403 200 403 403 200 403 403 403
+step_away            401 404 200 404 403 200 403 404 403
+come_back            401 403 200 403 403 200 403 403 403
+come_back            401 404 200 404 403 200 403 404 403
+get_hint             401 403 409 403 403 409 403 403 403
+get_hint             401 404 409 404 403 409 403 404 403
+get_presence         200 200 200 200 200 200 200 200 403
+get_presence         404 404 200 404 200 200 404 404 403
 get_game             200 200 200 200 200 200 200 200 403
 get_game             404 404 200 404 200 200 404 404 403
 stream_game          200 200 200 200 200 200 200 200 403
@@ -137,7 +146,7 @@ class Scene:
         if name == "game_id":
             if row.startswith(("take_seat", "leave_seat", "cancel_game")):
                 return self.waiting.id
-            return self.playing.id if row == "act" else self.finished.id
+            return self.playing.id if row in ("act", "step_away", "come_back") else self.finished.id
         if name == "token_id":
             return ok(self.api.post("/v1/players/me/tokens", self.ann), 201)["id"]
         if name == "webhook_id":
@@ -145,7 +154,7 @@ class Scene:
         if name == "delivery_id":
             assert self.playing
             return self.app.deliveries({"id": self.webhook_id})[0]["id"]
-        seat = "north" if row == "leave_seat" else "east"
+        seat = "north" if row in ("leave_seat", "step_away", "come_back") else "east"
         return {"player_id": self.ann.id, "seat": seat, "deal": 1}[name]
 
     def ask(self, row, who):

@@ -1,0 +1,33 @@
+"""What a game's creator noted about it. It is free text, so it is kept outside the events."""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from manille.domain.events import GameCreated
+from manille.infra.db.database import Sql
+from manille.infra.stores.events import key_of
+
+
+async def add_metadata(
+    sql: Sql, game_id: str, created: GameCreated, entries: Mapping[str, str]
+) -> None:
+    """It is the app's if the game has one. Else it is the creator's, and is erased with them."""
+    await sql.write(
+        """INSERT INTO game_metadata (game_key, owner, entries) VALUES ($1, $2, $3)
+           ON CONFLICT DO NOTHING""",
+        key_of(game_id),
+        None if created.app else created.creator,
+        msgspec.json.encode(entries).decode(),
+    )
+
+
+async def read_metadata(sql: Sql, game_ids: Iterable[str]) -> dict[str, dict[str, str]]:
+    """By id, for the games that have any."""
+    ids = {key_of(id): id for id in game_ids}
+    if not ids:
+        return {}
+    rows = await sql.fetch(
+        "SELECT game_key, entries FROM game_metadata WHERE game_key = ANY($1)", list(ids)
+    )
+    return {ids[key]: msgspec.json.decode(entries, type=dict[str, str]) for key, entries in rows}
