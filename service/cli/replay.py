@@ -74,7 +74,8 @@ def _deal_lines(log: DealLog, typed_in: bool) -> Iterator[str]:
     if log.tricks or log.unfinished_trick:
         yield f"  trick  {''.join(f'{seat:<{_COLUMN}}' for seat in SEATS)}won by  points  (> led)"
     for trick in log.tricks:
-        yield f"{_trick_row(trick.number, trick.cards, trick.auto)}{trick.winner:<8}{trick.points:>6}"
+        row = _trick_row(trick.number, trick.cards, trick.auto)
+        yield f"{row}{trick.winner:<8}{trick.points:>6}"
     if log.unfinished_trick:
         yield _trick_row(len(log.tricks) + 1, log.unfinished_trick, log.unfinished_auto).rstrip()
     if log.unfinished_auto or any(c.auto for c in log.calls) or any(t.auto for t in log.tricks):

@@ -107,7 +107,7 @@ class Writer:
                     return written.snapshot
                 CONFLICTS.inc()
             elif sure:
-                return snapshot
+                return await self._first_answer(snapshot, authorise, idempotency_key) or snapshot
             # The head has moved or is locked, the key is used, or "nothing to do" was a guess.
             tried, sure = snapshot, True
             snapshot = await self._states.head(snapshot)

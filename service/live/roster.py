@@ -106,5 +106,9 @@ class Roster:
     def _start_over(self) -> None:
         """Report everything again under a new name, since the database may have lost any of it."""
         self.node = token_hex(8)
-        self._serial = self._renewed_at = self._tidied = self._seen_by_all = 0
+        self._serial: int = 0
+        self._renewed_at: int = 0
+        # The serials as they stood at the last two calls of `tidy`.
+        self._seen_by_all: int = 0
+        self._tidied: int = 0
         self._unreported = set(self._here)

@@ -37,6 +37,7 @@ ADDED_FIELDS: dict[str, set[str]] = {
     "TicketRequest": {"absence"},
     "GameSummary": {"stalled_by", "metadata"},
     "OpenTrick": {"auto"},
+    **{f"Game{name}Data": {"metadata"} for name in ("YourTurn", "Started", "DealScored", "Ended")},
     "Problem": {"message", "params"},
 }
 
@@ -56,6 +57,8 @@ ADDED_METRICS: set[str] = set()
 # Anything else that the failing test of the OpenAPI document prints as "added", as a pattern for
 # fnmatch: "paths /v1/lobby get parameters preset", or "SeatRequest.* type null".
 ADDED_TO_DOCUMENT: set[str] = {
+    "KnownEndReason value voided",
+    *(f"KnownEvent.type value {name}" for name in ("SeatAway", "SeatBack")),
     "paths /v1/games/{game_id}/notation get parameters language",
     "paths /v1/games/{game_id}/scoresheet.csv get parameters spreadsheet",
     # In a request, null means "not given".

@@ -103,7 +103,9 @@ def _notice(schemas: Schemas, game: SampleGame) -> Json:
             schemas.components[f"{stem}Data"] = {
                 "type": "object",
                 "description": "The game as it stood.",
-                "properties": {f: data["properties"][f] for f in (*required, *kind.at_times, "metadata")},
+                "properties": {
+                    f: data["properties"][f] for f in (*required, *kind.at_times, "metadata")
+                },
                 "required": required,
             }
         schemas.components[names[tag]] = notice | {

@@ -5,6 +5,7 @@ from manille.service.api.openapi.parts import Example, Frame
 from manille.service.api.openapi.sample import SampleGame
 from manille.service.games.hint_reasons import REASONS
 from manille.service.games.hints import Hint
+from manille.service.languages import ENGLISH
 from manille.service.live.presence import SeatsPresent
 
 FRAMES = {
@@ -22,7 +23,7 @@ def examples(game: SampleGame) -> dict[str, Example]:
     table = SampleGame("game")
     for seat in SEATS:
         table.sit(seat)
-    hint = Hint(Look(), REASONS["look"], REASONS["look"].key, table.stream.version)
+    hint = Hint(Look(), ENGLISH.word(REASONS["look"]), REASONS["look"].key, table.stream.version)
     table.append(step_away(table.stream.game, "west"))
     away = table.view("west")
     table.append(come_back(table.stream.game, "west"))
