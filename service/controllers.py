@@ -20,12 +20,14 @@ from manille.service.games.help_routes import HelpController
 from manille.service.games.routes import GamesController, PresetsController
 from manille.service.history.list_routes import LobbyController, PlayerHistoryController
 from manille.service.history.routes import GameHistoryController, RecordsController
+from manille.service.home.routes import HomeController, TicketController
 from manille.service.live.routes import LiveController
 from manille.service.matching.routes import QuickMatchController
 from manille.service.probes.routes import ProbesController
 
 CONTROLLERS: list[type[Controller]] = [
     PlayersController,
+    HomeController,
     PlayerHistoryController,
     PresetsController,
     GamesController,
@@ -33,6 +35,7 @@ CONTROLLERS: list[type[Controller]] = [
     LiveController,
     LobbyController,
     QuickMatchController,
+    TicketController,
     GameHistoryController,
     RecordsController,
     AppsController,

@@ -67,6 +67,7 @@ class ManillePlugin(InitPlugin):
         """Call this when shutdown begins: a server waits for open answers, and streams go on."""
         if self._node:
             self._node.hub.close()
+            self._node.home_changes.close()
 
     def on_app_init(self, app_config: AppConfig) -> AppConfig:
         _refuse_shadowing(app_config.dependencies)

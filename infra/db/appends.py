@@ -19,8 +19,11 @@ from manille.infra.db.rows import (
     ListingRow,
     NoticeRow,
     ParticipantRow,
+    PlayerRow,
     SignatureRow,
 )
+
+ABSENT_AFTER_MS = 3000  # how long a turn waits for its player, under `only_absent`
 
 _SQL_TYPES = {
     int: "bigint",
@@ -73,10 +76,18 @@ FEED = Effect(
 )
 NOTICES = Effect(
     NoticeRow,
-    """INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
-       SELECT w.id, n.id, n.payload, n.at, n.at
-       FROM {rows} JOIN webhooks w ON w.app_id = n.app_id
-       WHERE {moved} AND w.active AND w.types LIKE '%' || n.type || '%'""",
+    f"""INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
+       SELECT w.id, n.id, n.payload, n.at, n.at + CASE
+           WHEN w.only_absent AND n.type = 'game.your_turn' THEN {ABSENT_AFTER_MS} ELSE 0 END
+       FROM {{rows}} JOIN webhooks w ON w.app_id = n.app_id
+       WHERE {{moved}} AND w.active AND w.types LIKE '%' || n.type || '%'""",
+)
+# As in stores/tickets.py, a ticket waits while it has no game.
+LEAVING_QUEUE = Effect(
+    PlayerRow,
+    """DELETE FROM tickets
+       WHERE coalesce(game_id, '') = ''
+         AND player_id IN (SELECT player_id FROM {rows} WHERE {moved})""",
 )
 
 # A fixed order, so that one set of effects always makes the same statement.
@@ -89,6 +100,7 @@ EFFECTS = (
     DEAL_RESULTS,
     FEED,
     NOTICES,
+    LEAVING_QUEUE,
 )
 
 # Each list holds rows of its effect's `row_type`.

@@ -81,3 +81,8 @@ class NoticeRow(NamedTuple):
     type: str
     payload: str  # JSON
     at: int
+
+
+class PlayerRow(NamedTuple):
+    game_key: int
+    player_id: str

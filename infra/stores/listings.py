@@ -26,9 +26,12 @@ class ListedGame(NamedTuple):
 
 
 class ActiveGame(NamedTuple):
+    game_key: int
     summary: str  # JSON
     seat: Seat | None  # None while the player is only invited
     turn: Seat | None
+    followed: bool  # whether its moves are logged for home screens
+    created: str | None  # the JSON of its first event, while the player has no seat
 
 
 class DealGroup(NamedTuple):
@@ -97,13 +100,17 @@ async def games_of(
 
 
 async def active_games_of(sql: Sql, player: str, limit: int) -> list[ActiveGame]:
-    """Games where it is the player's turn come first, then invitations, then the rest."""
+    """The player's turns, running games, tables that wait, and last those with no seat yet."""
     rows = await sql.fetch(
-        f"""SELECT (SELECT summary FROM listings l WHERE l.game_key = mine.game_key), seat, turn
-            FROM (SELECT p.game_key, p.created_at, p.seat,
+        f"""SELECT game_key, (SELECT summary FROM listings l WHERE l.game_key = mine.game_key),
+                   seat, turn, (SELECT followed FROM games g WHERE g.key = mine.game_key),
+                   CASE WHEN seat IS NULL THEN (SELECT body FROM events e
+                        WHERE e.game_key = mine.game_key AND e.version = 1) END
+            FROM (SELECT p.game_key, p.created_at, p.seat, p.standing,
                          (SELECT turn FROM games g WHERE g.key = p.game_key) AS turn
                   FROM participants p WHERE p.player_id = $1 AND {_ACTIVE}) AS mine
-            ORDER BY CASE WHEN seat = turn THEN 0 WHEN seat IS NULL THEN 1 ELSE 2 END,
+            ORDER BY CASE WHEN seat = turn THEN 0 WHEN standing = 'playing' THEN 1
+                          WHEN standing = 'waiting' THEN 2 ELSE 3 END,
                      created_at DESC, game_key DESC
             LIMIT $2""",
         player,

@@ -26,10 +26,11 @@ class Source:
         self._file = file
 
     def tables(self) -> list[str]:
-        """Each comes after those that it refers to. Each database keeps its own migrations."""
+        """Each comes after those that it refers to. Each database keeps its own ledgers."""
         names = self._column(
             """SELECT name FROM sqlite_master
-               WHERE type = 'table' AND name NOT LIKE 'sqlite_%' AND name <> 'moved'"""
+               WHERE type = 'table' AND name NOT LIKE 'sqlite_%'
+                 AND name NOT IN ('moved', 'home_changes')"""
         )
         parents = 'SELECT "table" FROM pragma_foreign_key_list(?1) WHERE "table" <> ?1'
         order = TopologicalSorter({name: self._column(parents, name) for name in names})

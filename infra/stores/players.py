@@ -105,6 +105,7 @@ async def erase(tx: Transaction, player_id: str, now: int) -> None:
     await tx.write("DELETE FROM tokens WHERE player_id = $1", player_id)
     await tx.write("DELETE FROM tickets WHERE player_id = $1", player_id)
     await tx.write("DELETE FROM game_metadata WHERE owner = $1", player_id)
+    await tx.write("DELETE FROM round_calls WHERE player_id = $1", player_id)
     await tx.write("DELETE FROM guests WHERE typed_by = $1", player_id)
     await note_change(tx, player_id)
 

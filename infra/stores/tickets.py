@@ -84,19 +84,19 @@ async def read_matchable(sql: Sql, since: int, now: int, limit: int) -> list[Sto
     return [StoredTicket(*row) for row in rows]
 
 
-async def claim(tx: Transaction, game_id: str, seats: dict[Seat, StoredTicket]) -> bool:
-    """Give each ticket its seat. False, with nothing written, if any is gone or being matched."""
+async def lock_waiting(tx: Transaction, ids: list[str]) -> bool:
+    """False if any of these tickets is gone or being matched."""
     free = await tx.fetch(
-        f"SELECT id FROM tickets WHERE id = ANY($1) AND {_WAITING} FOR UPDATE SKIP LOCKED",
-        [ticket.id for ticket in seats.values()],
+        f"SELECT id FROM tickets WHERE id = ANY($1) AND {_WAITING} FOR UPDATE SKIP LOCKED", ids
     )
-    if len(free) < len(seats):
-        return False
+    return len(free) == len(ids)
+
+
+async def give_seats(tx: Transaction, game_id: str, seats: dict[Seat, StoredTicket]) -> None:
     await tx.write_many(
         "UPDATE tickets SET game_id = $1, seat = $2 WHERE id = $3",
         [(game_id, seat, ticket.id) for seat, ticket in seats.items()],
     )
-    return True
 
 
 async def purge(sql: Sql, before: int) -> None:

@@ -1,13 +1,13 @@
 """An app's webhooks, and their deliveries. A delivery's row is written with its event."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from manille.infra.db.database import Database, Sql, Transaction, first
 
 DeliveryStatus = Literal["pending", "delivered", "failed"]
 
-_WEBHOOK = "id, app_id, url, types, active, created_at"
+_WEBHOOK = "id, app_id, url, types, active, created_at, only_absent"
 _DELIVERY = "notice_id, payload, created_at, status, attempts, next_at, last_result"
 # Spelled out, so that the planner can take the partial indexes.
 _HAVING_STATUS = {
@@ -25,6 +25,7 @@ class StoredWebhook(NamedTuple):
     types: str
     active: bool
     created_at: int
+    only_absent: bool = False
 
 
 class StoredDelivery(NamedTuple):
@@ -46,13 +47,34 @@ class Attempt(NamedTuple):
     claimed_until: int | None
 
 
+class Unsent(NamedTuple):
+    webhook: str
+    delivery: str
+    claimed_until: int | None
+    next_at: int | None  # when to look at it again. None drops it
+
+
 class KnownWebhook(NamedTuple):
     id: str
     deleted_at: int | None
 
 
 async def insert_webhook(sql: Sql, webhook: StoredWebhook) -> None:
-    await sql.write(f"INSERT INTO webhooks ({_WEBHOOK}) VALUES ($1, $2, $3, $4, $5, $6)", *webhook)
+    await sql.write(
+        f"INSERT INTO webhooks ({_WEBHOOK}) VALUES ($1, $2, $3, $4, $5, $6, $7)", *webhook
+    )
+
+
+async def add_deliveries(
+    tx: Transaction, app: str, kind: str, payloads: Mapping[str, bytes], now: int
+) -> None:
+    """A delivery of each notice, by its id, for each of the app's webhooks that wants its kind."""
+    wanting = [w.id for w in await webhooks_of(tx, app) if w.active and kind in w.types.split()]
+    await tx.write_many(
+        """INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
+           VALUES ($1, $2, $3, $4, $4) ON CONFLICT DO NOTHING""",
+        [(hook, id, body.decode(), now) for hook in wanting for id, body in payloads.items()],
+    )
 
 
 async def webhooks_of(sql: Sql, app: str) -> list[StoredWebhook]:
@@ -141,6 +163,28 @@ async def settle(tx: Transaction, attempts: Sequence[Attempt]) -> None:
         """UPDATE deliveries SET status = $1, next_at = $2, last_result = $3
            WHERE webhook_id = $4 AND notice_id = $5 AND coalesce(next_at, 0) = $6""",
         [(a.status, a.next_at, a.result, a.webhook, a.delivery, a.claimed_until) for a in attempts],
+    )
+
+
+async def set_aside(tx: Transaction, unsent: Sequence[Unsent]) -> None:
+    """Give back claimed deliveries that were not tried."""
+    claimed = "webhook_id = $1 AND notice_id = $2 AND next_at = $3"
+    await tx.write_many(
+        f"DELETE FROM deliveries WHERE {claimed}",
+        [(u.webhook, u.delivery, u.claimed_until) for u in unsent if u.next_at is None],
+    )
+    await tx.write_many(
+        f"UPDATE deliveries SET next_at = $4, attempts = 0 WHERE {claimed}",
+        [each for each in unsent if each.next_at is not None],
+    )
+
+
+async def replace_payload(sql: Sql, webhook: str, delivery: str, payload: str) -> None:
+    await sql.write(
+        "UPDATE deliveries SET payload = $1 WHERE webhook_id = $2 AND notice_id = $3",
+        payload,
+        webhook,
+        delivery,
     )
 
 

@@ -1,6 +1,6 @@
 """Signing up, renaming and erasing players, and their tokens."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple, Self
@@ -69,6 +69,8 @@ class Players:
     open_signup: bool
     clock: Clock
     random: Random
+    # Each is run with the player as they were and the time, in the transaction that erases them.
+    on_erase: Sequence[Callable[[Transaction, StoredPlayer, int], Awaitable[None]]] = ()
 
     async def sign_up(
         self,
@@ -160,6 +162,9 @@ class Players:
     async def erase(self, caller: Caller, player_id: str) -> None:
         player = await self.find(caller, player_id, erased=True)
         async with self.database.transaction() as tx:
+            if await players.lock_player(tx, player.id):  # else this is a repeat
+                for listener in self.on_erase:
+                    await listener(tx, player, self.clock())
             await players.erase(tx, player.id, self.clock())
         await self.database.scrub()
         await outlast_leases()

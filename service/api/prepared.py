@@ -21,6 +21,10 @@ _IN_A_THREAD = 16 * 1024  # hashing and compressing let go of the interpreter's 
 _VARY = f"{ApiController.response_headers['vary']}, Accept-Encoding"
 
 
+def digest_of(body: bytes) -> str:
+    return sha256(body).hexdigest()[:24]
+
+
 class Prepared(NamedTuple):
     body: bytes
     gzipped: bytes
@@ -29,7 +33,7 @@ class Prepared(NamedTuple):
     @classmethod
     def of(cls, body: bytes) -> "Prepared":
         gzipped = gzip.compress(body, LEVEL, mtime=0) if len(body) >= SMALLEST else b""
-        return cls(body, gzipped, sha256(body).hexdigest()[:24])
+        return cls(body, gzipped, digest_of(body))
 
 
 class PreparedAnswers:

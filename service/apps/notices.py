@@ -3,11 +3,11 @@
 A notice is the body of a webhook. It holds no card and no name.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from manille.domain.chain import Stream
 from manille.domain.events import (
@@ -17,22 +17,40 @@ from manille.domain.events import (
     Dealt,
     EndReason,
     Event,
+    GameCreated,
     Looked,
 )
 from manille.domain.game import Game
 from manille.domain.seats import ByTeam, Seat, Team
 from manille.domain.times import format_time
 from manille.infra.db.appends import FEED, NOTICES, Rows
+from manille.infra.db.database import Transaction
 from manille.infra.db.rows import FeedRow, NoticeRow
-from manille.service.games.timing import deadline
+from manille.infra.stores import webhooks
+from manille.infra.stores.players import StoredPlayer
+from manille.service.games.timing import deadline, is_matched
 
-NoticeType = Literal["game.your_turn", "game.started", "game.deal_scored", "game.ended"]
+NoticeType = Literal[
+    "game.your_turn",
+    "game.started",
+    "game.deal_scored",
+    "game.ended",
+    "game.invited",
+    "game.matched",
+    "game.rematch",
+    "player.erased",
+    "tournament.round",
+]
+OFFERS: tuple[NoticeType, ...] = ("game.invited", "game.matched", "game.rematch")
+ExternalId = Annotated[
+    str | None, Meta(description="The app's own id for `player`, if it has one.")
+]
 
 
 class NoticeData(Struct, kw_only=True, omit_defaults=True):
     """The game as it stood. `players` are those seated; the rest is given where it applies.
 
-    `external_id` is that of `player`, if they are the app's own. It is added only on sending.
+    The outside ids are those of the app's own players. They are added only on sending.
     """
 
     game: str
@@ -48,6 +66,16 @@ class NoticeData(Struct, kw_only=True, omit_defaults=True):
     winner: Team | None = None
     reason: EndReason | None = None
     metadata: dict[str, str] | None = None
+    by: str | None = None
+    rematch_of: str | None = None
+    external_ids: dict[str, str] = {}
+
+
+class ErasureData(Struct, omit_defaults=True):
+    """A player who is gone. Their `external_id` is kept only until the delivery has ended."""
+
+    player: Annotated[str, Meta(description="The player's id.")]
+    external_id: ExternalId = None
 
 
 class Notice(Struct):
@@ -67,8 +95,7 @@ def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
             NoticeRow(
                 game_key=key,
                 app_id=app,
-                # After a failover, another move can get this version. It is not a repeat.
-                id=f"{after.id}_{last}_{notice.type.removeprefix('game.')}_{after.hash[:8]}",
+                id=_id_of(notice, after),
                 type=notice.type,
                 payload=msgspec.json.encode(notice).decode(),
                 at=after.at,
@@ -76,6 +103,35 @@ def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
             for notice in notices_for(after, events)
         ],
     }
+
+
+def _id_of(notice: Notice, after: Stream) -> str:
+    # After a failover, another move can get this version. It is not a repeat.
+    id = f"{after.id}_{after.version}_{notice.type.removeprefix('game.')}_{after.hash[:8]}"
+    return f"{id}_{str(notice.data.player)[:8]}" if notice.type in OFFERS else id
+
+
+async def post_notices(
+    tx: Transaction, app: str | None, kind: NoticeType, data: Mapping[str, Struct], now: int
+) -> None:
+    """Commit notices that no game's event gives. `data` is by each one's id, of at most 64 letters.
+
+    The sender adds `external_id` for a field `player`, and `external_ids` for all who are named.
+    """
+    if app:
+        head = {"type": kind, "timestamp": format_time(now)}
+        payloads = {id: msgspec.json.encode(head | {"data": each}) for id, each in data.items()}
+        await webhooks.add_deliveries(tx, app, kind, payloads, now)
+
+
+async def note_erasure(tx: Transaction, player: StoredPlayer, now: int) -> None:
+    data = {f"{player.id}_erased": ErasureData(player.id, player.external_id)}
+    await post_notices(tx, player.app, "player.erased", data, now)
+
+
+def keeps_turn(event: Event) -> bool:
+    """Whether the same player still has to move after this event."""
+    return isinstance(event, Looked | BotTookOver | Attendance)
 
 
 def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:
@@ -86,8 +142,7 @@ def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:
 
 def _is_news(game: Game, events: Sequence[Event]) -> bool:
     """Whether these events hand the turn to a player who has to take it themselves."""
-    same_turn = all(isinstance(event, Looked | BotTookOver | Attendance) for event in events)
-    return not same_turn and game.turn not in game.away
+    return not all(map(keeps_turn, events)) and game.turn not in game.away
 
 
 def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeType, NoticeData]]:
@@ -97,7 +152,9 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
     players = {seat: who.player for seat, who in game.seats.items() if who.player}
     data = NoticeData(game=after.id, version=game.version, players=players, score=game.score)
     for event in events:
-        if isinstance(event, Dealt) and event.deal == 1:
+        if isinstance(event, GameCreated):
+            yield from _offers(game, data)
+        elif isinstance(event, Dealt) and event.deal == 1:
             yield "game.started", data
         elif isinstance(event, DealScored):
             yield "game.deal_scored", replace(data, deal=event.deal, awarded=event.awarded)
@@ -107,3 +164,16 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
         due = deadline(after)
         turn = replace(data, player=players[game.turn], seat=game.turn, deal=game.deals_dealt)
         yield "game.your_turn", replace(turn, deadline=format_time(due) if due else None)
+
+
+def _offers(game: Game, data: NoticeData) -> Iterator[tuple[NoticeType, NoticeData]]:
+    """To each player whom a new table expects, but for the one who laid it."""
+    created = game.created
+    kind: NoticeType = "game.rematch" if created.rematch_of else "game.invited"
+    if is_matched(game):
+        kind = "game.matched"
+    seats = {player: seat for seat, player in (created.reserved or {}).items()}
+    data = msgspec.structs.replace(data, by=created.creator, rematch_of=created.rematch_of)
+    for player in dict.fromkeys([*seats, *created.invited]):
+        if player != created.creator:
+            yield kind, msgspec.structs.replace(data, player=player, seat=seats.get(player))

@@ -3,7 +3,7 @@
 from typing import Annotated, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from manille.domain.sentences import say
 from manille.domain.times import format_time
@@ -15,6 +15,13 @@ from manille.service.apps.notices import Notice, NoticeType
 
 MAX_URL_LENGTH = 2000
 NOTICE_TYPES: tuple[NoticeType, ...] = get_args(NoticeType)
+# A receiver that was written for version 1.0 gets no other kind unless it asks.
+FIRST_TYPES: tuple[NoticeType, ...] = (
+    "game.your_turn",
+    "game.started",
+    "game.deal_scored",
+    "game.ended",
+)
 _BAD_URL = say(
     "webhook.bad_url",
     "{field}: give an http or https URL in ASCII, with a valid port and no password or fragment",
@@ -23,15 +30,27 @@ _BAD_URL = say(
 
 
 class WebhookRequest(Struct, forbid_unknown_fields=True):
-    """Where to post notices, and which: all, unless `types` names some."""
+    """Where to post notices, and which."""
 
     url: Annotated[
         str,
         Meta(max_length=MAX_URL_LENGTH, description="An http or https URL at a public address."),
     ]
-    types: Annotated[tuple[NoticeType, ...], Meta(min_length=1, max_length=16)] = NOTICE_TYPES
+    types: Annotated[tuple[NoticeType, ...], Meta(min_length=1, max_length=16)] = FIRST_TYPES
+    only_absent: (
+        Annotated[
+            bool,
+            Meta(
+                description="Send `game.your_turn` only for a player who has no stream or long "
+                "poll open on the game, and still has to move three seconds later."
+            ),
+        ]
+        | UnsetType
+    ) = UNSET
 
     def __post_init__(self) -> None:
+        if self.only_absent and self.types is FIRST_TYPES:  # the default itself: none were given
+            self.types = NOTICE_TYPES
         try:
             host_of(self.url)
         except ValueError as error:
@@ -46,6 +65,7 @@ class Webhook(Struct):
     types: list[NoticeType]
     active: bool
     created_at: str
+    only_absent: bool
 
 
 class NewWebhook(Webhook):
@@ -85,7 +105,12 @@ class DeliveryPage(Struct):
 def shown_webhook(stored: StoredWebhook) -> Webhook:
     types = [kind for kind in NOTICE_TYPES if kind in stored.types.split()]
     return Webhook(
-        stored.id, stored.url, types, bool(stored.active), format_time(stored.created_at)
+        stored.id,
+        stored.url,
+        types,
+        bool(stored.active),
+        format_time(stored.created_at),
+        bool(stored.only_absent),
     )
 
 
@@ -96,5 +121,5 @@ def shown_delivery(stored: StoredDelivery) -> Delivery:
         stored.attempts,
         stored.last_result,
         format_time(stored.next_at) if stored.next_at else None,
-        msgspec.json.decode(stored.payload, type=Notice),
+        msgspec.json.decode(stored.payload),  # as it is: its data depends on its type
     )

@@ -13,14 +13,19 @@ from random import Random
 import msgspec
 
 from manille.domain.chain import Entry, Snapshot
+from manille.infra.db.appends import ABSENT_AFTER_MS
 from manille.infra.db.database import Database
 from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.outbound.webhook_client import Answer, WebhookClient
-from manille.infra.recent import Recent
 from manille.infra.stores import webhooks
-from manille.infra.stores.metadata import read_metadata
-from manille.infra.stores.webhooks import Attempt, DeliveryStatus, StoredDelivery, StoredWebhook
-from manille.service.accounts.identities import Identities
+from manille.infra.stores.webhooks import (
+    Attempt,
+    DeliveryStatus,
+    StoredDelivery,
+    StoredWebhook,
+    Unsent,
+)
+from manille.service.apps.sifting import Json, Sifter
 from manille.service.apps.signatures import key_for, signed_headers
 from manille.service.runtime.background import Background, guarded
 from manille.service.runtime.clock import Clock
@@ -32,8 +37,8 @@ LONGEST_RETRY_AFTER = 3600
 POLL_SECONDS = 1.0  # for retries, and for what another node left behind
 _PAUSE_SECONDS = 0.025  # so that a busy worker's deliveries share their commits
 _CLAIM_MARGIN_SECONDS = 3
+_LONGEST_PAUSE_MS = 60_000  # between two looks at a player who is present and has to move
 _GONE = 410
-_GAMES_REMEMBERED = 4000
 
 
 def after_attempt(
@@ -53,7 +58,7 @@ class Sender:
     def __init__(
         self,
         database: Database,
-        identities: Identities,
+        sifter: Sifter,
         background: Background,
         guard: AddressGuard,
         timeout: float,
@@ -61,7 +66,7 @@ class Sender:
         random: Random,
     ) -> None:
         self._database = database
-        self._identities = identities
+        self._sifter = sifter
         self._background = background
         self._clock = clock
         self._random = random
@@ -70,7 +75,7 @@ class Sender:
         self._news = asyncio.Event()
         self._under_way = Counter[str]()
         self._unsettled: list[Attempt] = []
-        self._metadata = Recent[str, dict[str, str]](_GAMES_REMEMBERED)
+        self._unsent: list[Unsent] = []
 
     def wake(self) -> None:
         self._news.set()
@@ -96,11 +101,13 @@ class Sender:
         now = self._clock()
         due = await webhooks.with_deliveries_due(self._database, now)
         due = [webhook for webhook in due if self._under_way[webhook.id] < AT_ONCE]
-        ended, claimed = self._unsettled[:], []
-        if not due and not ended:
+        ended, unsent, claimed = self._unsettled[:], self._unsent[:], []
+        if not (due or ended or unsent):
             return
         async with self._database.transaction() as tx:
             await webhooks.settle(tx, ended)
+            if unsent:
+                await webhooks.set_aside(tx, unsent)
             for webhook in due:
                 room = AT_ONCE - self._under_way[webhook.id]
                 for delivery in await webhooks.claim(
@@ -108,13 +115,18 @@ class Sender:
                 ):
                     claimed.append((webhook, delivery))
         del self._unsettled[: len(ended)]
+        del self._unsent[: len(unsent)]
         for webhook, delivery in claimed:
             self._under_way[webhook.id] += 1
             self._background.start(self._send(webhook, delivery))
 
     async def _send(self, webhook: StoredWebhook, delivery: StoredDelivery) -> None:
         try:
-            body = await self._body(webhook, delivery)
+            notice = msgspec.json.decode(delivery.payload)
+            if await self._put_off(webhook, delivery, notice):
+                return
+            await self._sifter.complete(webhook.app, notice["data"])
+            body = msgspec.json.encode(notice)
             key = key_for(self._database.secret, webhook.id)
             headers = signed_headers(key, delivery.id, self._clock() // 1000, body)
             answer = await self._client.post(webhook.url, headers, body)
@@ -125,6 +137,8 @@ class Sender:
             self._unsettled.append(
                 Attempt(status, next_at, answer.result, webhook.id, delivery.id, delivery.next_at)
             )
+            if notice["type"] == "player.erased" and status != "pending":
+                await self._forget_erased(webhook.id, delivery.id, notice)
             WEBHOOK_ATTEMPTS.labels("retried" if next_at else status).inc()
             if status == "delivered":
                 WEBHOOK_LAG.observe(max(now - delivery.created_at, 0) / 1000)
@@ -132,20 +146,23 @@ class Sender:
             self._under_way -= Counter([webhook.id])
             self.wake()
 
-    async def _body(self, webhook: StoredWebhook, delivery: StoredDelivery) -> bytes:
-        """The outside id is added only now, so that erasing a player leaves no copy of it."""
-        notice = msgspec.json.decode(delivery.payload)
-        if player_id := notice["data"].get("player"):
-            player = (await self._identities.players([player_id])).get(player_id)
-            if player and player.app == webhook.app and player.external_id:
-                notice["data"]["external_id"] = player.external_id
-        if (game_id := notice["data"].get("game")) and (noted := await self._metadata_of(game_id)):
-            notice["data"]["metadata"] = noted
-        return msgspec.json.encode(notice)
+    async def _put_off(
+        self, webhook: StoredWebhook, delivery: StoredDelivery, notice: Json
+    ) -> bool:
+        """Whether it is not to be sent, or not yet. One that has been tried is seen through."""
+        if delivery.last_result is not None:
+            return False
+        verdict = await self._sifter.verdict(webhook, notice)
+        if verdict != "send":
+            now = self._clock()
+            pause = min(max((now - delivery.created_at) // 2, ABSENT_AFTER_MS), _LONGEST_PAUSE_MS)
+            next_at = now + pause if verdict == "later" else None
+            self._unsent.append(Unsent(webhook.id, delivery.id, delivery.next_at, next_at))
+        return verdict != "send"
 
-    async def _metadata_of(self, game_id: str) -> dict[str, str]:
-        """That of an app's game never changes."""
-        if (noted := self._metadata.get(game_id)) is None:
-            noted = (await read_metadata(self._database, [game_id])).get(game_id, {})
-            self._metadata.put(game_id, noted)
-        return noted
+    async def _forget_erased(self, webhook: str, delivery: str, notice: Json) -> None:
+        """An erased player's outside id was kept only for this delivery."""
+        if notice["data"].pop("external_id", None):
+            payload = msgspec.json.encode(notice).decode()
+            await webhooks.replace_payload(self._database, webhook, delivery, payload)
+            await self._database.scrub()

@@ -51,7 +51,13 @@ class Webhooks:
         self, app: str, request: WebhookRequest, key: IdempotencyKey | None
     ) -> NewWebhook:
         new = StoredWebhook(
-            new_id(self.random), app, request.url, " ".join(request.types), True, self.clock()
+            new_id(self.random),
+            app,
+            request.url,
+            " ".join(request.types),
+            True,
+            self.clock(),
+            bool(request.only_absent),
         )
 
         async def work(tx: Transaction) -> Outcome:
@@ -104,7 +110,7 @@ class Webhooks:
 
         outcome = await run_once(self.database, key, self.clock(), work)
         self.sender.wake()
-        return msgspec.json.decode(outcome.answer, type=Delivery)
+        return Delivery(**msgspec.json.decode(outcome.answer))
 
     async def purge(self) -> None:
         now = self.clock()

@@ -23,7 +23,7 @@ from manille.domain.game import Game, ScoredDeal, Status
 from manille.domain.rules import Rules
 from manille.domain.seats import LEFT, OTHER_TEAM, PARTNER, TEAM, ByTeam, Seat, Team
 from manille.domain.times import format_time
-from manille.domain.view import Seats, seats_of
+from manille.domain.view import Seats, Sitter, seats_of
 from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
 from manille.infra.db.rows import DealResultRow, ListingRow, ParticipantRow
 
@@ -50,6 +50,8 @@ class GameSummary(Struct, kw_only=True):
     end_reason: EndReason | None
     you: Seat | None = None
     your_turn: bool = False
+    invited_by: Sitter | None = None
+    kept_seat: Seat | None = None
     stalled_by: Seat | None = None
     metadata: dict[str, str] = {}  # added on reading, like the names
 

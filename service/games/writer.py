@@ -14,7 +14,7 @@ from manille.domain.game import Game
 from manille.domain.record import signed_message
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
-from manille.infra.db.appends import GUESTS, SIGNATURES, Append, Rows
+from manille.infra.db.appends import GUESTS, LEAVING_QUEUE, SIGNATURES, Append, Rows
 from manille.infra.db.batcher import Batcher
 from manille.infra.db.database import Database, Transaction, Unavailable
 from manille.infra.signing import Signer
@@ -173,6 +173,9 @@ class Writer:
         rows: Rows = project(key, before.game, after, events)
         if game.created.app:
             rows |= self._rows_for_app(key, after, events)
+        if game.deals_dealt and not before.game.deals_dealt and game.created.turn_seconds:
+            # Nobody can play two games on a clock, so its players leave the quick-match queue.
+            rows[LEAVING_QUEUE] = [(key, who.player) for who in game.seats.values() if who.player]
         if game.ended:
             head = signed_message(after.id, game.version, after.hash, game.format_version)
             signature = self._signer.sign(head)

@@ -21,7 +21,7 @@ from manille.service.api.parameters import (
 from manille.service.api.requests import ApiRequest
 from manille.service.history.lists import Lists
 from manille.service.history.player_history import PlayerHistory
-from manille.service.history.schemas import GameList, GamePage, GamesQuery, Statistics
+from manille.service.history.schemas import GamePage, GamesQuery, Statistics
 
 
 def _player(description: str) -> QueryParameter:
@@ -57,17 +57,6 @@ class PlayerHistoryController(ApiController):
     path = "/v1/players/{player_id:str}"
     tags = ("players",)
     guards = (is_known,)
-
-    @get("/tables")
-    async def list_tables(
-        self, request: ApiRequest, player_id: PathId, player_history: Service[PlayerHistory]
-    ) -> GameList:
-        """List "my games": those that have not ended.
-
-        Games that wait for the player come first: their turns, then tables to which they are
-        invited.
-        """
-        return await player_history.tables(request.caller, player_id)
 
     @get("/games")
     async def list_games(

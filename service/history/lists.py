@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
 from msgspec.structs import astuple, replace
 
+from manille.domain.seats import Seat
 from manille.domain.times import to_ms
-from manille.domain.view import Seats
+from manille.domain.view import Seats, Sitter
 from manille.infra.db.database import Database
 from manille.infra.stores import listings
 from manille.infra.stores.metadata import read_metadata
+from manille.service.accounts.apart import KeptApart
 from manille.service.accounts.identities import Identities
 from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
 from manille.service.games.projections import GameSummary, read_summary
@@ -22,10 +25,27 @@ def _before(query: PageQuery) -> listings.Position:
     return listings.Position(*read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, 0)))
 
 
+class _Reservations(msgspec.Struct):
+    reserved: dict[Seat, str] | None = None
+
+
+def _as_listed(summary: GameSummary, player: str, row: listings.ActiveGame) -> GameSummary:
+    """With what the game is to this player."""
+    summary.you, summary.your_turn = row.seat, row.seat is not None and row.seat == row.turn
+    if row.created:
+        reserved = msgspec.json.decode(row.created, type=_Reservations).reserved or {}
+        kept = (seat for seat, id in reserved.items() if id == player)
+        summary.kept_seat = next((seat for seat in kept if not getattr(summary.seats, seat)), None)
+        if summary.creator and summary.creator != player:
+            summary.invited_by = Sitter(summary.creator)
+    return summary
+
+
 @dataclass
 class Lists:
     database: Database
     identities: Identities
+    kept_apart: KeptApart
 
     async def lobby(self, query: PageQuery) -> GamePage:
         rows = await listings.lobby(self.database, _before(query), query.limit + 1)
@@ -46,16 +66,24 @@ class Lists:
         return await self._page(rows, query.limit)
 
     async def tables_of(self, player: str) -> GameList:
-        rows = await listings.active_games_of(self.database, player, MAX_TABLES_LISTED)
+        return await self.tables_from(player, await self.active_games(player))
+
+    async def active_games(self, player: str) -> list[listings.ActiveGame]:
+        return await listings.active_games_of(self.database, player, MAX_TABLES_LISTED)
+
+    async def tables_from(self, player: str, rows: Sequence[listings.ActiveGame]) -> GameList:
         games = [
-            replace(
-                summary,
-                you=row.seat,
-                your_turn=row.seat is not None and row.seat == row.turn,
-            )
+            _as_listed(summary, player, row)
             for row in rows
             if (summary := read_summary(row.summary))
         ]
+        if hosts := {game.creator for game in games if game.invited_by and game.creator}:
+            apart = await self.kept_apart(self.database, [player, *hosts])
+            games = [
+                game
+                for game in games
+                if not (game.invited_by and frozenset((player, game.creator)) in apart)
+            ]
         return GameList(await self._named(games))
 
     async def _page(self, rows: Sequence[listings.ListedGame], limit: int) -> GamePage:
@@ -67,10 +95,13 @@ class Lists:
 
     async def _named(self, games: list[GameSummary]) -> list[GameSummary]:
         ids = {who.player for game in games for who in astuple(game.seats) if who and who.player}
+        ids |= {game.creator for game in games if game.invited_by and game.creator}
         names = {id: p.name for id, p in (await self.identities.players(list(ids))).items()}
         metadata = await read_metadata(self.database, [game.id for game in games])
         for game in games:
             game.metadata = metadata.get(game.id, {})
+            if game.invited_by and game.creator:
+                game.invited_by = Sitter(game.creator, names.get(game.creator))
             game.seats = Seats(
                 *[
                     replace(who, name=names.get(who.player)) if who and who.player else who

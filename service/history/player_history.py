@@ -7,7 +7,7 @@ from manille.service.accounts.players import Players
 from manille.service.api.caller import Caller
 from manille.service.api.long_work import LongWork
 from manille.service.history.lists import Lists
-from manille.service.history.schemas import GameList, GamePage, GamesQuery, Statistics
+from manille.service.history.schemas import GamePage, GamesQuery, Statistics
 from manille.service.history.statistics import statistics_of
 
 _SEARCH_COST = 5  # requests
@@ -20,10 +20,6 @@ class PlayerHistory:
     players: Players
     lists: Lists
     long_work: LongWork
-
-    async def tables(self, caller: Caller, player_id: str) -> GameList:
-        player = await self.players.find(caller, player_id)
-        return await self.lists.tables_of(player.id)
 
     async def games(self, caller: Caller, player_id: str, query: GamesQuery) -> GamePage:
         player = await self.players.find(caller, player_id)

@@ -69,7 +69,7 @@ class GamePage(Struct):
 
 
 class GameList(Struct):
-    """Games that have not ended: your turns first, then invitations, then the rest."""
+    """Games that have not ended: your turns first, then running games, and invitations last."""
 
     games: list[GameSummary]
 

@@ -23,7 +23,7 @@ from manille.service.live.presence import Audience
 DEFAULT_WAIT_SECONDS = 25
 MAX_WAIT_SECONDS = 120
 _BEATS = 250
-_HEARTBEAT = b": heartbeat\n\n"
+HEARTBEAT = b": heartbeat\n\n"
 
 Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
 
@@ -60,6 +60,11 @@ def _last_id(version: int) -> bytes:
     every id as a version still can.
     """
     return b"0%d" % version
+
+
+def until_heartbeat(seconds: float) -> float:
+    """A little early, on a beat that all streams share: sent together, they cost less."""
+    return seconds - monotonic() % (seconds / _BEATS)
 
 
 async def wait_past(listener: Listener, version: int, seconds: float, recheck: Recheck) -> Stream:
@@ -109,8 +114,8 @@ class Follower:
                     if viewed and present and present != told:
                         told = present
                         yield b"event: presence\ndata: %b\n\n" % msgspec.json.encode(present)
-                    elif not await listener.wait(self._until_heartbeat()):
-                        yield _HEARTBEAT
+                    elif not await listener.wait(until_heartbeat(self.heartbeat_seconds)):
+                        yield HEARTBEAT
                     continue
                 entries = watch.entries_after(sent) if sent < stream.version else []
                 listener.must_reauthenticate = False
@@ -136,10 +141,6 @@ class Follower:
         async with self.long_work.turn(SLICE // ENTRIES_IN_A_REQUEST, patient=True):
             await pause()
             return await read_entries(self.database, stream.id, sent, sent + SLICE)
-
-    def _until_heartbeat(self) -> float:
-        """A little early, on a beat that all streams share: sent together, they cost less."""
-        return self.heartbeat_seconds - monotonic() % (self.heartbeat_seconds / _BEATS)
 
     async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
         seat = stream.game.seat_of(listener.caller.player)

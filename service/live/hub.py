@@ -40,14 +40,14 @@ class ViewFrame(NamedTuple):
     text: bytes
 
 
-class Listener:
-    __slots__ = ("_waiter", "caller", "closed", "must_reauthenticate", "rewound", "watch")
+class Waiter:
+    """A caller who holds a stream or a long poll open."""
 
-    def __init__(self, watch: "Watch", caller: Caller) -> None:
-        self.watch = watch
+    __slots__ = ("_waiter", "caller", "closed", "must_reauthenticate")
+
+    def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.closed = False
-        self.rewound = False  # closed, as the database has lost entries that they may have
         self.must_reauthenticate = False  # their credentials may have been revoked
         self._waiter: asyncio.Future[bool] | None = None
 
@@ -68,6 +68,15 @@ class Listener:
     def close(self) -> None:
         self.closed = True
         self.wake()
+
+
+class Listener(Waiter):
+    __slots__ = ("rewound", "watch")
+
+    def __init__(self, watch: "Watch", caller: Caller) -> None:
+        super().__init__(caller)
+        self.watch = watch
+        self.rewound = False  # closed, as the database has lost entries that they may have
 
 
 class Watch:
@@ -236,6 +245,16 @@ class Hub:
             del self._watches[game_id]
             if self.wakeups:
                 self.wakeups.follow(game_id, False)
+
+    @contextmanager
+    def room_for(self, caller: Caller, address: str) -> Iterator[None]:
+        """Count a listener to something other than a game against the same caps."""
+        holders = self._make_room(caller, address)
+        self._count(holders, 1)
+        try:
+            yield
+        finally:
+            self._count(holders, -1)
 
     def _make_room(self, caller: Caller, address: str) -> list[str]:
         if self._room <= 0:

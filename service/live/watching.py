@@ -16,7 +16,7 @@ from manille.service.api.requests import ApiRequest
 from manille.service.games.states import States
 from manille.service.games.viewer import Viewer
 from manille.service.live.follow import DEFAULT_WAIT_SECONDS, Follower, Position, wait_past
-from manille.service.live.hub import Hub, Listener
+from manille.service.live.hub import Hub, Listener, Waiter
 from manille.service.live.presence import Presence, SeatsPresent, by_seat
 
 
@@ -60,7 +60,7 @@ class Watching:
         elif after is not None and stream.version <= after and wait:
             listener = self._listen(request.context, stream)
             request.context.hold(self.presence.polling(listener))
-            leaving = asyncio.create_task(_close_on_disconnect(request.receive, listener))
+            leaving = asyncio.create_task(close_on_disconnect(request.receive, listener))
             try:
                 stream = await wait_past(listener, after, wait, request.context.reauthenticate)
             finally:
@@ -94,7 +94,7 @@ class Watching:
         return listener
 
 
-async def _close_on_disconnect(receive: Receive, listener: Listener) -> None:
+async def close_on_disconnect(receive: Receive, listener: Waiter) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
     listener.close()

@@ -18,6 +18,7 @@ from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import players, tickets
 from manille.infra.stores.events import key_of
 from manille.infra.stores.tickets import StoredTicket
+from manille.service.accounts.apart import KeptApart
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
@@ -55,6 +56,7 @@ class Matchmaker:
     clock: Clock
     random: Random  # for requests
     table_random: Random  # for matching, which runs in the background
+    kept_apart: KeptApart
 
     async def queue(
         self, player: str, app: str | None, request: TicketRequest, key: IdempotencyKey | None
@@ -99,19 +101,19 @@ class Matchmaker:
                 )
             else:
                 await tickets.set_bots_at(tx, ticket.id, _bots_at(request, ticket.created_at))
-            return Outcome(msgspec.json.encode(_shown(ticket)).decode())
+            return Outcome(msgspec.json.encode(shown_ticket(ticket)).decode())
 
         outcome = await run_once(self.database, key, now, work)
         return msgspec.json.decode(outcome.answer, type=Ticket)
 
     async def ticket(self, player: str) -> Ticket:
+        if ticket := await self.stored_ticket(player):
+            return shown_ticket(ticket)
+        raise no_ticket()
+
+    async def stored_ticket(self, player: str) -> StoredTicket | None:
         ticket = await tickets.ticket_of(self.database, player)
-        if ticket is None or (ticket.game_id is None and _expired(ticket, self.clock())):
-            raise Refusal(
-                "not_found",
-                say("match.no_ticket", "You have no ticket: it was withdrawn, or has expired"),
-            )
-        return _shown(ticket)
+        return None if ticket is None or _expired(ticket, self.clock()) else ticket
 
     async def withdraw(self, player: str) -> None:
         async with self.database.transaction() as tx:
@@ -128,7 +130,10 @@ class Matchmaker:
         waiting = await tickets.read_matchable(
             self.database, now - _TICKET_MS, now, _TICKETS_AT_ONCE
         )
-        for table in form_tables(waiting, now):
+        if not waiting:
+            return
+        apart = await self.kept_apart(self.database, [ticket.player for ticket in waiting])
+        for table in form_tables(waiting, now, apart):
             await self._lay(table)
 
     async def purge(self) -> None:
@@ -142,8 +147,11 @@ class Matchmaker:
         created = _table_for(shared_pool, reserved, random)
         bots = [SeatTaken(seat, bot=STAND_IN) for seat in SEATS if seat not in seats]
         async with self.database.transaction() as tx:
-            if not await tickets.claim(tx, game_id, seats):
+            # Asked again under the tickets' locks, since a block may have come meanwhile.
+            free = await tickets.lock_waiting(tx, [ticket.id for ticket in seats.values()])
+            if not free or await self.kept_apart(tx, list(reserved.values())):
                 return
+            await tickets.give_seats(tx, game_id, seats)
             written = await self.writer.open(tx, game_id, [created, *bots])
             assert written, "a new id is free"
         self.writer.announce(written)
@@ -179,11 +187,22 @@ def _bots_at(request: TicketRequest, queued_at: int) -> int | None:
     return None if request.bots_after is None else queued_at + request.bots_after * 1000
 
 
+def expiry_of(ticket: StoredTicket) -> int | None:
+    """A ticket expires only while it waits."""
+    return None if ticket.game_id else ticket.created_at + _TICKET_MS
+
+
 def _expired(ticket: StoredTicket, now: int) -> bool:
-    return ticket.created_at + _TICKET_MS <= now
+    return (expiry := expiry_of(ticket)) is not None and expiry <= now
 
 
-def _shown(ticket: StoredTicket) -> Ticket:
+def no_ticket() -> Refusal:
+    return Refusal(
+        "not_found", say("match.no_ticket", "You have no ticket: it was withdrawn, or has expired")
+    )
+
+
+def shown_ticket(ticket: StoredTicket) -> Ticket:
     return Ticket(
         ticket.id,
         "matched" if ticket.game_id else "waiting",

@@ -1,6 +1,6 @@
 """Quick match."""
 
-from litestar import delete, get, post
+from litestar import delete, post
 from litestar.params import JSONBody
 
 from manille.service.api.controller import ApiController
@@ -22,22 +22,14 @@ class QuickMatchController(ApiController):
     ) -> Ticket:
         """Queue for a table, alone or as a pair.
 
-        A player has one ticket, so asking again gives the same one, with the new `bots_after`. Poll
-        it until it is `matched`, then take your seat, with a cut. The game's secret is sealed by
+        A player has one ticket, so asking again gives the same one, with the new `bots_after`. Wait
+        until it is `matched`, then take your seat, with a cut. The game's secret is sealed by
         then. Those who have not come after 10 seconds are seated without a cut. An app's players
         meet only each other.
         """
         return await matchmaker.queue(
             request.player_id, request.caller.app, data, request.idempotency_key
         )
-
-    @get(errors="not_found")
-    async def get_ticket(self, request: ApiRequest, matchmaker: Service[Matchmaker]) -> Ticket:
-        """Read your ticket.
-
-        One that has waited for 10 minutes is gone.
-        """
-        return await matchmaker.ticket(request.player_id)
 
     @delete(errors="already_seated")
     async def leave_quick_match(self, request: ApiRequest, matchmaker: Service[Matchmaker]) -> None:

@@ -11,6 +11,7 @@ from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.redis.link import RedisLink
 from manille.infra.signing import Signer
 from manille.infra.stores import idempotency
+from manille.service.accounts.apart import KeptApart, nobody_apart
 from manille.service.accounts.authentication import Authenticator
 from manille.service.accounts.host_users import HostSignIn, HostUsers
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
@@ -19,8 +20,9 @@ from manille.service.api.context import Worker
 from manille.service.api.limits import SHARE_SECONDS, Limits
 from manille.service.api.long_work import LongWork
 from manille.service.api.prepared import PreparedAnswers
-from manille.service.apps.notices import rows_for_app
+from manille.service.apps.notices import note_erasure, rows_for_app
 from manille.service.apps.sender import Sender
+from manille.service.apps.sifting import Sifter
 from manille.service.apps.webhooks import Webhooks
 from manille.service.games import scheduler
 from manille.service.games.away import Absences
@@ -37,6 +39,9 @@ from manille.service.history.lists import Lists
 from manille.service.history.past import Past
 from manille.service.history.player_history import PlayerHistory
 from manille.service.history.signing_keys import SigningKeys
+from manille.service.home import changes as home_changes
+from manille.service.home.parts import HomeParts
+from manille.service.home.screens import Screens
 from manille.service.live.follow import Follower
 from manille.service.live.hub import Hub
 from manille.service.live.presence import Presence
@@ -79,6 +84,7 @@ class Node:
         self.long_work = long_work = LongWork(limits)
         host_users = HostUsers(sign_in, database, identities, clock, random) if sign_in else None
         self.authenticator = Authenticator(identities, limits, host_users)
+        kept_apart: KeptApart = nobody_apart
         self.timelines = timelines = Timelines(database, long_work)
         self.states = states = States(database, redis, timelines)
         self.writer = writer = Writer(database, states, signer, settings, clock, rows_for_app)
@@ -91,13 +97,14 @@ class Node:
         self.players = Players(
             database, identities, limits, self.tables.vacate, settings.open_signup, clock, random
         )
+        self.players.on_erase = [note_erasure]
         self.matchmaker = matchmaker.Matchmaker(
-            database, identities, limits, writer, clock, random, fork(random)
+            database, identities, limits, writer, clock, random, fork(random), kept_apart
         )
         self.answers = answers = PreparedAnswers(long_work)
         analyses = Analyses(redis, limits, settings.bot_processes)
         self.past = Past(database, viewer, timelines, long_work, answers, analyses, solver_pool)
-        self.lists = Lists(database, identities)
+        self.lists = Lists(database, identities, kept_apart)
         self.player_history = PlayerHistory(database, self.players, self.lists, long_work)
         self.signing_keys = SigningKeys(database, signer.public_key)
         self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
@@ -106,6 +113,16 @@ class Node:
         )
         self.presence = Presence(database, clock)
         self.watching = Watching(states, viewer, self.hub, self.follower, self.presence)
+        parts = HomeParts(database, self.lists, self.matchmaker)
+        self.home_changes = home_changes.HomeChanges(database, parts.read, clock)
+        self.screens = Screens(
+            self.players,
+            self.lists,
+            self.matchmaker,
+            self.home_changes,
+            self.hub,
+            settings.heartbeat_seconds,
+        )
         self.readiness = Readiness(database, self.hub)
         self.scheduler = scheduler.Scheduler(
             database,
@@ -119,12 +136,13 @@ class Node:
             fork(random),
         )
         guard = AddressGuard(settings.webhook_allowed_networks)
+        sifter = Sifter(database, identities, kept_apart, self.presence.present)
         self.sender = Sender(
-            database, identities, background, guard, settings.webhook_timeout, clock, fork(random)
+            database, sifter, background, guard, settings.webhook_timeout, clock, fork(random)
         )
         self.webhooks = Webhooks(database, limits, guard, self.sender, clock, random)
         writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
-        identities.on_change = self.hub.reauthenticate
+        identities.on_change = self._identities_changed
         if redis:
             redis.begin_epoch(database.epoch)
             database.on_new_epoch.append(lambda: redis.begin_epoch(database.epoch))
@@ -135,6 +153,7 @@ class Node:
         start(every(LEASE_SECONDS / 2, self.identities.renew))
         start(every(scheduler.POLL_SECONDS, self.scheduler.attend_due))
         start(every(matchmaker.POLL_SECONDS, self.matchmaker.match))
+        start(every(home_changes.POLL_SECONDS, self.home_changes.poll))
         start(every(10, self.players.finish_erasures))
         start(every(60, self._purge))
         start(self.sender.keep_sending())
@@ -153,7 +172,12 @@ class Node:
         if self.redis:
             await self.redis.close()
 
+    def _identities_changed(self, subjects: set[str] | None) -> None:
+        self.hub.reauthenticate(subjects)
+        self.home_changes.identities_changed(subjects)
+
     async def _purge(self) -> None:
+        await self.home_changes.purge()
         await self.matchmaker.purge()
         await self.webhooks.purge()
         await self.presence.roster.tidy()

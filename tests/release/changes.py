@@ -35,9 +35,15 @@ ADDED_FIELDS: dict[str, set[str]] = {
     },
     "NewGame": {"absence", "reserved", "metadata"},
     "TicketRequest": {"absence"},
-    "GameSummary": {"stalled_by", "metadata"},
+    "GameSummary": {"stalled_by", "metadata", "invited_by", "kept_seat"},
     "OpenTrick": {"auto"},
-    **{f"Game{name}Data": {"metadata"} for name in ("YourTurn", "Started", "DealScored", "Ended")},
+    **{
+        f"Game{name}Data": {"metadata", "external_ids"}
+        for name in ("YourTurn", "Started", "DealScored", "Ended")
+    },
+    "Webhook": {"only_absent"},
+    "NewWebhook": {"only_absent"},
+    "WebhookRequest": {"only_absent"},
     "Problem": {"message", "params"},
 }
 

@@ -188,14 +188,18 @@ def _history(game: SampleGame) -> dict[str, Example]:
 
 def _apps(game: SampleGame) -> dict[str, Example]:
     items = [{"game": game.id, "entry": Raw(entry.json())} for entry in game.entries[:2]]
-    hook = apps.Webhook(_WEBHOOK_ID, _RECEIVER, list(apps.NOTICE_TYPES), True, _EARLIER)
+    hook = apps.Webhook(_WEBHOOK_ID, _RECEIVER, list(apps.NOTICE_TYPES), True, _EARLIER, False)
     secret = "whsec_" + b64encode(bytes.fromhex(some_hex("webhook secret"))).decode()
     notice = msgspec.convert(notices_of(game)["game.your_turn"], Notice)
     delivery = apps.Delivery(_delivery_id(game), "delivered", 1, "HTTP 204", None, notice)
     due = format_time(START + 600_000)
     requests = {
-        "Every notice": {"url": _RECEIVER},
-        "Only for push notifications": {"url": _RECEIVER, "types": ["game.your_turn"]},
+        "Turns, starts, scores and ends": {"url": _RECEIVER},
+        "Only for push notifications": {
+            "url": _RECEIVER,
+            "types": ["game.your_turn", "game.invited", "game.matched", "game.rematch"],
+            "only_absent": True,
+        },
     }
     return {
         "read_feed": Example(

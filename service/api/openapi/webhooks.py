@@ -21,6 +21,8 @@ _KINDS: dict[str, NoticeKind] = {
     "game.ended": NoticeKind("The game is over. A draw has no `winner`.", ("reason",), ("winner",)),
 }
 
+_ANY = ("metadata", "external_ids")  # any game's notice may have these
+
 # Under the tag of any route, its file would overwrite that of the routes in generated clients.
 TAG = {"notices": "What the server posts to an app's webhooks."}
 
@@ -104,7 +106,7 @@ def _notice(schemas: Schemas, game: SampleGame) -> Json:
                 "type": "object",
                 "description": "The game as it stood.",
                 "properties": {
-                    f: data["properties"][f] for f in (*required, *kind.at_times, "metadata")
+                    f: data["properties"][f] for f in (*required, *kind.at_times, *_ANY)
                 },
                 "required": required,
             }

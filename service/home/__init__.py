@@ -1,0 +1,1 @@
+"""A player's home screen, kept current: their tables, their ticket and their tournament rounds."""
