@@ -90,9 +90,11 @@ def test_the_chosen_language_is_kept_and_each_has_the_same_blanks(visit):
     expect(ann["html"]).to_have_attribute("lang", "nl")
     expect(ann.button("Speel tegen drie bots")).to_be_visible()
 
-    words = ann.page.evaluate("import('/web/js/words/index.js').then(words => words.LANGUAGES)")
-    en, nl, fr = (
-        {key: set(re.findall(r"{\w+}", text)) for key, text in words[code].items()}
-        for code in ("en", "nl", "fr")
-    )
-    assert en == nl == fr
+    features = ann.page.evaluate("import('/web/js/words/index.js').then(it => it.VOCABULARIES)")
+    assert len(features) > 1
+    for words in features:
+        en, nl, fr = (
+            {key: set(re.findall(r"{\w+}", text)) for key, text in words[code].items()}
+            for code in ("en", "nl", "fr")
+        )
+        assert en == nl == fr

@@ -6,8 +6,7 @@ import { clearFault } from "./faults.js";
 import { openHelp } from "./help.js";
 import { openHome } from "./home/screen.js";
 import { closeDialog, explain, showLink } from "./notices.js";
-import { openGame } from "./play/screen.js";
-import { openReplay } from "./replay/screen.js";
+import { PAGES } from "./pages.js";
 import { suitIcon } from "./table/suits.js";
 import { LANGUAGES, language, setLanguage, t } from "./words/index.js";
 
@@ -37,8 +36,9 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   const [{ signal }, root] = [leaving, byId("screen")];
-  const [, kind, id = ""] = location.hash.match(/^#\/(game|replay)\/([\w-]+)/) ?? [];
-  const open = kind === "game" ? openGame : kind === "replay" ? openReplay : openHome;
+  // Only what is safe in a request's path. Whatever a chat program stuck on the end is dropped.
+  const [kind = "", id = "", ...rest] = location.hash.match(/^#\/([\w/-]*)/)?.[1]?.split("/") ?? [];
+  const open = (Object.hasOwn(PAGES, kind) && PAGES[kind]) || openHome;
   redraw = () => {};
   closeDialog();
   clearFault();
@@ -46,7 +46,7 @@ async function route() {
   patch(root);
   scrollTo(0, 0);
   try {
-    const draw = await open(root, signal, id);
+    const draw = await open(root, signal, id, ...rest);
     if (signal.aborted) return;
     redraw = draw;
   } catch (error) {

@@ -107,6 +107,7 @@ type GameEvent =
   | { type: "SeatLeft"; seat: Seat }
   | { type: "SeatAway"; seat: Seat }
   | { type: "SeatBack"; seat: Seat }
+  | { type: "BotTookOver"; seat: Seat }
   | Dealt
   | { type: "Looked"; seat: Seat }
   | { type: "TrumpChosen"; seat: Seat; trump: string; blind: boolean }
@@ -130,5 +131,13 @@ type AnalysedCard = Play & { value: number; best_value: number; best_cards: Card
 
 type Child = Node | string | number | false | null | undefined | Child[];
 
-/** A screen fills `root`, stops when `signal` aborts, and gives the function that draws it again. */
-type Opener = (root: HTMLElement, signal: AbortSignal, id: string) => Promise<() => void>;
+/**
+ * A screen fills `root`, stops when `signal` aborts, and gives the function that draws it again.
+ * `id` and `rest` are the parts of its address after the first.
+ */
+type Opener = (
+  root: HTMLElement,
+  signal: AbortSignal,
+  id: string,
+  ...rest: string[]
+) => Promise<() => void>;

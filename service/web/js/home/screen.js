@@ -10,6 +10,7 @@ import { freeSeats } from "../table/seats.js";
 import { t } from "../words/index.js";
 import { botLevel, nameField, typedName } from "./fields.js";
 import { gameLists, readLists } from "./lists.js";
+import { MORE } from "./more.js";
 import { options } from "./options.js";
 
 const REFRESH_MS = 5000;
@@ -80,7 +81,21 @@ export async function openHome(root, signal) {
         draw();
       }),
     );
-    patch(root, h("div.home", {}, hero, form, h("div.lists", {}, lists && gameLists(lists, join))));
+    patch(
+      root,
+      h(
+        "div.home",
+        {},
+        hero,
+        form,
+        h(
+          "div.lists",
+          {},
+          lists && gameLists(lists, join),
+          MORE.map((part) => part()),
+        ),
+      ),
+    );
   }
 
   async function refresh() {

@@ -5,8 +5,8 @@ import { button, h } from "../dom.js";
 import { explain } from "../notices.js";
 import { sleep } from "../sleep.js";
 import { sortHand, tile } from "../table/cards.js";
-import { t } from "../words/index.js";
 import { nameOf } from "../words/say.js";
+import { t } from "./words.js";
 
 // A server's first analysis also compiles its solver.
 const ANSWER_MS = 180_000;

@@ -2,8 +2,8 @@
 
 import { h, svg } from "../dom.js";
 import { teamsOf } from "../table/seats.js";
-import { t } from "../words/index.js";
 import { teamName } from "../words/say.js";
+import { t } from "./words.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [30, 250, 10, 104];
 

@@ -5,8 +5,9 @@ import { button, h } from "../dom.js";
 import { oneAtATime } from "../notices.js";
 import { decode, LARGEST_RECORD } from "../proof/form.js";
 import { verify } from "../proof/verify.js";
-import { language, t } from "../words/index.js";
+import { language } from "../words/index.js";
 import { nameOf } from "../words/say.js";
+import { t } from "./words.js";
 
 /** @typedef {import("../proof/verify.js").Report} Report */
 

@@ -6,12 +6,12 @@ import { card, sortHand } from "../table/cards.js";
 import { felt } from "../table/felt.js";
 import { chart, dealResult, scoreboard } from "../table/score.js";
 import { nearSeat } from "../table/seats.js";
-import { t, word } from "../words/index.js";
 import { describe, nameOf, outcome } from "../words/say.js";
 import { hindsight } from "./hindsight.js";
 import { plot } from "./plot.js";
 import { recordPanel } from "./record.js";
 import { timeline } from "./timeline.js";
+import { t, word } from "./words.js";
 
 /** @type {Opener} */
 export async function openReplay(root, signal, id) {

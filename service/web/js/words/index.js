@@ -19,23 +19,43 @@ export function setLanguage(code) {
   remember("language", code);
 }
 
-/** @param {keyof typeof en} key @param {Record<string, unknown>} values for its {blanks} */
-export function t(key, values = {}) {
-  const text = (LANGUAGES[current] ?? en)[key];
-  return text.replace(/\{(\w+)\}/g, (_, name) => isolated(String(values[name])));
-}
-
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 /** A name in Arabic or Hebrew would draw the numbers and signs beside it along. @param {string} text */
 const isolated = (text) => (RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text);
 
+/** Each feature's words, by language. @type {Record<string, Record<string, string>>[]} */
+export const VOCABULARIES = [];
+
 /**
- * One of the API's words. A newer server may know more of them, and those are shown as they are.
- * @param {string} group @param {unknown} value @param {Record<string, unknown>} [values]
+ * Gives `t` and `word` for a feature's own words and the common ones.
+ * @template {Record<string, string>} Own
+ * @param {{en: Own, nl: NoInfer<Own>, fr: NoInfer<Own>}} own
  */
-export function word(group, value, values) {
-  const key = /** @type {keyof typeof en} */ (`${group}.${value}`);
-  return key in en ? t(key, values) : String(value).replaceAll("_", " ");
+export function vocabulary(own) {
+  /** @type {Record<string, Record<string, string>>} */
+  const texts = Object.fromEntries(
+    Object.entries(own).map(([code, words]) => [code, { ...LANGUAGES[code], ...words }]),
+  );
+  VOCABULARIES.push(texts);
+
+  /** @param {keyof Own | keyof typeof en} key @param {Record<string, unknown>} values for its {blanks} */
+  function t(key, values = {}) {
+    const text = texts[current]?.[String(key)] ?? String(key);
+    return text.replace(/\{(\w+)\}/g, (_, name) => isolated(String(values[name])));
+  }
+
+  /**
+   * One of the API's words. A newer server may know more of them, and those are shown as they are.
+   * @param {string} group @param {unknown} value @param {Record<string, unknown>} [values]
+   */
+  function word(group, value, values) {
+    const key = `${group}.${value}`;
+    return texts.en?.[key] ? t(key, values) : String(value).replaceAll("_", " ");
+  }
+
+  return { t, word };
 }
+
+export const { t, word } = vocabulary({ en: {}, nl: {}, fr: {} });

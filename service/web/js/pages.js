@@ -1,0 +1,10 @@
+// The screens, by the first word of their address: `#/game/ID` opens `game`.
+
+import { openGame } from "./play/screen.js";
+import { openReplay } from "./replay/screen.js";
+
+/** @type {Record<string, Opener>} */
+export const PAGES = {
+  game: openGame,
+  replay: openReplay,
+};
