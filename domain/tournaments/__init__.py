@@ -1,0 +1,1 @@
+"""Tournaments as pure functions. The caller supplies every secret, seed and time."""

@@ -1,0 +1,107 @@
+"""Decisions about entrants: entering, pairing, checking in and leaving."""
+
+from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
+from manille.domain.tournaments.events import (
+    CheckedIn,
+    ClubChanged,
+    CutGiven,
+    Entered,
+    EntrantEvent,
+    Paired,
+    TournamentEvent,
+    Withdrew,
+)
+from manille.domain.tournaments.tournament import MAX_ENTRANTS, Entrant, Tournament
+
+
+def find_entrant(state: Tournament, id: str) -> Entrant:
+    if entrant := state.entrants.get(id):
+        return entrant
+    raise Refusal("not_found", say("entrant.not_found", "There is no such entrant"))
+
+
+def decide_entrant(state: Tournament, change: EntrantEvent) -> list[TournamentEvent]:
+    if isinstance(change, Entered):
+        return _enter(state, change)
+    entrant = find_entrant(state, change.entrant)
+    match change:
+        case Paired():
+            return _pair(state, entrant, find_entrant(state, change.partner))
+        case CheckedIn() if entrant.present == change.present and not entrant.left:
+            return []
+        case ClubChanged() if entrant.club == change.club:
+            return []
+        case CutGiven() if entrant.cut or not entrant.player:
+            raise _already_entered()
+        case Withdrew(substitute=str(substitute)):
+            _check_substitute(state, entrant, find_entrant(state, substitute))
+        case Withdrew() if entrant.left:
+            return []
+    return [change]
+
+
+def _already_entered() -> Refusal:
+    return Refusal("already_entered", say("entrant.twice", "That player has already entered"))
+
+
+def _enter(state: Tournament, change: Entered) -> list[TournamentEvent]:
+    if state.entrant_of(change.player) or change.entrant != state.next_entrant_id():
+        raise _already_entered()
+    if len(state.entrants) >= MAX_ENTRANTS:
+        raise Refusal(
+            "tournament_full",
+            say("tournament.full", "A tournament has at most {limit} entrants", limit=MAX_ENTRANTS),
+        )
+    if state.online and not change.player:
+        raise Refusal(
+            "invalid_request",
+            say("entrant.no_guests", "An online tournament takes players, and no guests by name"),
+        )
+    if change.awaits:
+        _check_pairs(state, reserve=change.reserve)
+    waiting = (e.id for e in state.entrants.values() if e.awaits == change.player and not e.left)
+    if change.player and not (change.awaits or change.reserve) and (partner := next(waiting, None)):
+        return [change, Paired(change.entrant, partner)]
+    return [change]
+
+
+def check_open_to_contenders(state: Tournament) -> None:
+    """A reserve or a substitute may still come."""
+    if state.finals:
+        raise Refusal(
+            "wrong_phase",
+            say("entrant.finals_begun", "The finals have begun, so only reserves can still enter"),
+        )
+
+
+def _check_pairs(state: Tournament, *, reserve: bool) -> None:
+    if state.created.format != "pairs" or reserve:
+        raise Refusal(
+            "invalid_request",
+            say("entrant.no_partners", "Only the format `pairs` has partners, and a reserve has none"),
+        )
+
+
+def _pair(state: Tournament, entrant: Entrant, partner: Entrant) -> list[TournamentEvent]:
+    _check_pairs(state, reserve=entrant.reserve or partner.reserve)
+    if entrant is partner or entrant.left or partner.left or entrant.finals != partner.finals:
+        raise Refusal(
+            "invalid_request",
+            say("entrant.bad_partner", "A partner is another entrant who still takes part"),
+        )
+    return [] if entrant.partner == partner.id else [Paired(entrant.id, partner.id)]
+
+
+def _check_substitute(state: Tournament, leaver: Entrant, substitute: Entrant) -> None:
+    round = state.in_play
+    seated = round and any(substitute.id in match.entrants for match in round.matches)
+    resting = round and substitute.id in round.sitting_out
+    if substitute is leaver or substitute.left or seated or resting:
+        raise Refusal(
+            "invalid_request",
+            say(
+                "entrant.bad_substitute",
+                "A substitute is another entrant, who has no place in this round",
+            ),
+        )

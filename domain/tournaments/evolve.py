@@ -1,0 +1,200 @@
+"""What an event does to a tournament. It trusts what was recorded and never refuses."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+
+from msgspec.structs import replace
+
+from manille.domain.tournaments import tallies
+from manille.domain.tournaments.events import (
+    BellRang,
+    CheckedIn,
+    ClockSet,
+    ClubChanged,
+    CutGiven,
+    DrawTakenBack,
+    Entered,
+    GameLaid,
+    GameScored,
+    OrganiserAdded,
+    OrganiserRemoved,
+    Paired,
+    Renamed,
+    RoundDrawn,
+    SeatsSwapped,
+    Table,
+    TournamentCreated,
+    TournamentEnded,
+    TournamentEvent,
+    Withdrew,
+)
+from manille.domain.tournaments.tournament import (
+    NO_TOURNAMENT,
+    Entrant,
+    Match,
+    Round,
+    Tournament,
+    bot_id,
+)
+
+
+def replay(events: Iterable[TournamentEvent], state: Tournament = NO_TOURNAMENT) -> Tournament:
+    return reduce(evolve, events, state)
+
+
+def evolve(state: Tournament, event: TournamentEvent) -> Tournament:
+    return replace(_after(state, event), version=state.version + 1)
+
+
+def _after(state: Tournament, event: TournamentEvent) -> Tournament:
+    match event:
+        case GameScored():
+            return _scored(state, event)
+        case GameLaid():
+            return _with_match(state, event.round, event.number, game=event.game)
+        case TournamentCreated():
+            return Tournament(event)
+        case Entered(id, player, club, reserve, cut, awaits):
+            # Whoever comes once play has begun is evidently there.
+            present = bool(state.rounds) or not state.created.check_in
+            entrant = Entrant(id, player, club, reserve, cut, awaits, present)
+            return replace(state, entrants=state.entrants | {id: entrant})
+        case Paired(one, other):
+            return _paired(state, one, other)
+        case CheckedIn(id, present):
+            return _with_entrant(state, id, present=present, left=False)
+        case ClubChanged(id, club):
+            return _with_entrant(state, id, club=club)
+        case CutGiven(id, cut):
+            return _with_entrant(state, id, cut=cut)
+        case Renamed():
+            return state
+        case Withdrew():
+            return _withdrew(state, event)
+        case RoundDrawn():
+            return _drawn(state, event)
+        case DrawTakenBack():
+            return _taken_back(state)
+        case SeatsSwapped(_, one, other):
+            return _reseated(state, {one: other, other: one})
+        case ClockSet(number, ends_at, left):
+            return _with_round(state, number, ends_at=ends_at, left=left)
+        case BellRang(number, leg):
+            return _with_round(state, number, bells=leg)
+        case OrganiserAdded(player):
+            return replace(state, organisers=(*state.organisers, player))
+        case OrganiserRemoved(player):
+            others = tuple(each for each in state.organisers if each != player)
+            removed = state.organisers_removed + 1
+            return replace(state, organisers=others, organisers_removed=removed)
+        case TournamentEnded(reason):
+            if state.in_play:
+                state = tallies.compare_deals(state, state.in_play)
+            return replace(state, ended=reason)
+
+
+def _with_entrant(state: Tournament, id: str, **changes: object) -> Tournament:
+    return replace(state, entrants=state.entrants | {id: replace(state.entrants[id], **changes)})
+
+
+def _with_round(state: Tournament, number: int, **changes: object) -> Tournament:
+    rounds = list(state.rounds)
+    rounds[number - 1] = replace(rounds[number - 1], **changes)
+    return replace(state, rounds=tuple(rounds))
+
+
+def _with_match(state: Tournament, round: int, number: int, **changes: object) -> Tournament:
+    matches = list(state.rounds[round - 1].matches)
+    matches[number - 1] = replace(matches[number - 1], **changes)
+    return _with_round(state, round, matches=tuple(matches))
+
+
+def _alone(state: Tournament, id: str) -> Tournament:
+    if partner := state.entrants[id].partner:
+        state = _with_entrant(_with_entrant(state, partner, partner=None), id, partner=None)
+    return state
+
+
+def _paired(state: Tournament, one: str, other: str) -> Tournament:
+    state = _alone(_alone(state, one), other)
+    state = _with_entrant(state, one, partner=other, awaits=None)
+    return _with_entrant(state, other, partner=one, awaits=None)
+
+
+def _withdrew(state: Tournament, event: Withdrew) -> Tournament:
+    leaver, substitute = state.entrants[event.entrant], event.substitute
+    state = _with_entrant(_alone(state, leaver.id), leaver.id, left=True)
+    if substitute and not state.entrants[substitute].reserve:  # a reserve only stands in
+        state = _with_entrant(state, substitute, finals=leaver.finals, present=True)
+        if leaver.partner:
+            state = _paired(state, substitute, leaver.partner)
+    # On paper a leaver's slip may still come in. Online, their table must be able to play on.
+    if state.in_play and (substitute or state.online):
+        return _reseated(state, {leaver.id: substitute or bot_id(leaver.id)}, sitters=False)
+    return state
+
+
+def _reseated(state: Tournament, new: Mapping[str, str], *, sitters: bool = True) -> Tournament:
+    """In the last round's games that have not begun."""
+    round = state.rounds[-1]
+    matches = tuple(
+        match
+        if match.begun
+        else replace(match, entrants=tuple(new.get(id, id) for id in match.entrants))
+        for match in round.matches
+    )
+    sitting_out = tuple(new.get(id, id) if sitters else id for id in round.sitting_out)
+    state = tallies.sit_out(tallies.sit_out(state, round.sitting_out, -1), sitting_out, 1)
+    return _with_round(state, round.number, matches=matches, sitting_out=sitting_out)
+
+
+def _rotations(table: Table) -> list[Table]:
+    """North stays, and the others move on a chair, which gives everyone each partner once."""
+    north, east, south, west = table
+    return [table, (north, west, east, south), (north, south, west, east)]
+
+
+def _drawn(state: Tournament, event: RoundDrawn) -> Tournament:
+    matches: list[Match] = []
+    for place, table in enumerate(event.tables, 1):
+        for leg, entrants in enumerate(_rotations(table)[: state.legs], 1):
+            matches.append(Match(len(matches) + 1, place, leg, entrants))
+    if event.through:
+        finals = state.finals + 1
+        through = {id: replace(state.entrants[id], finals=finals) for id in event.through}
+        state = replace(state, entrants=state.entrants | through, finals=finals)
+    round = Round(
+        number=event.round,
+        matches=tuple(matches),
+        sitting_out=event.sitting_out,
+        unscored=len(matches),
+        is_final=bool(event.through),
+        cuts=tuple(each.cut for each in state.entrants.values() if each.cut),
+        ends_at=event.ends_at,
+    )
+    return tallies.sit_out(replace(state, rounds=(*state.rounds, round)), event.sitting_out, 1)
+
+
+def _taken_back(state: Tournament) -> Tournament:
+    *earlier, round = state.rounds
+    if round.is_final:
+        finals = state.finals - 1
+        entrants = {
+            id: replace(each, finals=min(each.finals, finals))
+            for id, each in state.entrants.items()
+        }
+        state = replace(state, entrants=entrants, finals=finals)
+    return tallies.sit_out(replace(state, rounds=tuple(earlier)), round.sitting_out, -1)
+
+
+def _scored(state: Tournament, event: GameScored) -> Tournament:
+    round = state.rounds[event.round - 1]
+    match = round.matches[event.number - 1]
+    state = _with_match(state, event.round, event.number, result=event)
+    state = tallies.count(state, match, event, 1)
+    if match.result:
+        return tallies.count(state, match, match.result, -1)
+    state = _with_round(state, event.round, unscored=round.unscored - 1)
+    if round.unscored == 1:
+        return tallies.compare_deals(state, state.rounds[event.round - 1])
+    return state

@@ -1,0 +1,95 @@
+"""Ranking entrants, their clubs, and the people of a season."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import astuple
+
+from manille.domain.tournaments.tournament import Tally, Tournament
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+Merit = tuple[float, ...]  # greater is better
+
+
+class Place(NamedTuple):
+    rank: int
+    entrant: str
+    tally: Tally
+
+
+class ClubPlace(NamedTuple):
+    rank: int
+    club: int
+    members: int
+    played: int
+    won: int
+
+
+def percentage(tally: Tally) -> float | None:
+    """Of the duplicate matchpoints that could be had. None until a deal has been compared."""
+    return 50 * tally.matchpoints / tally.comparisons if tally.comparisons else None
+
+
+def merit(tally: Tally) -> Merit:
+    half_wins = 2 * tally.won + tally.drawn + tally.sat_out
+    return (half_wins, tally.points_for - tally.points_against, tally.points_for)
+
+
+def merit_of(state: Tournament, entrant: str) -> Merit:
+    """Whoever reached a later final ranks above all who did not."""
+    tally = state.tallies.get(entrant, Tally())
+    share = percentage(tally)
+    return (state.entrants[entrant].finals, -1 if share is None else share, *merit(tally))
+
+
+def standings(state: Tournament) -> list[Place]:
+    """Best first. Reserves and bots are left out, and so is whoever left before taking part."""
+    tallies = {
+        id: tally
+        for id, entrant in state.entrants.items()
+        if (tally := state.tallies.get(id, Tally())) != Tally() or not entrant.left
+        if not entrant.reserve
+    }
+    ranks = _ranked(tallies, lambda id: merit_of(state, id))
+    return [Place(rank, id, tallies[id]) for rank, id in ranks]
+
+
+def club_standings(state: Tournament) -> list[ClubPlace]:
+    """By the share of their games that a club's members won."""
+    members = defaultdict[int, list[Tally]](list)
+    for place in standings(state):
+        if (club := state.entrants[place.entrant].club) is not None:
+            members[club].append(place.tally)
+    sums = {club: _sum(members[club]) for club in sorted(members)}
+    ranks = _ranked(sums, lambda club: (sums[club].won / (sums[club].played or 1),))
+    return [
+        ClubPlace(rank, club, len(members[club]), sums[club].played, sums[club].won)
+        for rank, club in ranks
+    ]
+
+
+def season_standings(results: Iterable[tuple[K, Tally]]) -> list[tuple[int, K, Tally]]:
+    """Each person's rank and total, given their tally in each tournament that they played."""
+    tallies = defaultdict[K, list[Tally]](list)
+    for person, tally in results:
+        tallies[person].append(tally)
+    sums = {person: _sum(each) for person, each in tallies.items()}
+    ranks = _ranked(sums, lambda person: merit(sums[person]))
+    return [(rank, person, sums[person]) for rank, person in ranks]
+
+
+def _sum(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*map(astuple, tallies), strict=True)))
+
+
+def _ranked(items: Iterable[T], merit: Callable[[T], Merit]) -> Iterator[tuple[int, T]]:
+    """Those who are level share a rank, and the next rank is skipped: 1, 1, 3."""
+    merits = {item: merit(item) for item in items}
+    rank = 1
+    for _, group in groupby(sorted(merits, key=merits.__getitem__, reverse=True), merits.get):
+        level = list(group)
+        yield from ((rank, item) for item in level)
+        rank += len(level)
