@@ -149,7 +149,8 @@ def _score(game: Game) -> DealScored:
 
 def _ending(game: Game) -> GameEnded | None:
     leader = game.score.leader()
-    if leader and game.score.of(leader) >= game.rules.target:
+    plays_every_deal = game.created.tournament and game.created.tournament.duplicate
+    if leader and game.score.of(leader) >= game.rules.target and not plays_every_deal:
         return GameEnded(leader, "target")
     if game.deals_dealt == game.rules.deal_limit:
         return GameEnded(leader, "deal_limit")

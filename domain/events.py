@@ -30,6 +30,16 @@ class SealedDeal(Struct, frozen=True, forbid_unknown_fields=True):
     hands: Hands
 
 
+class TournamentGame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A game's place in a tournament. `drawn` says that nobody chose their partner."""
+
+    id: str
+    round: int
+    number: int
+    drawn: bool = False
+    duplicate: bool = False
+
+
 class _Event(
     Struct,
     frozen=True,
@@ -63,6 +73,7 @@ class GameCreated(_Event, frozen=True, kw_only=True):
     held: Annotated[
         bool, Meta(description="The `reserved` seats wait for their players, with no countdown.")
     ] = False
+    tournament: TournamentGame | None = None
 
 
 class SeatTaken(_Event, frozen=True):
@@ -97,6 +108,12 @@ class BotTookOver(_Event, frozen=True):
 
     seat: Seat
     bot: BotLevel
+
+
+class TimeUp(_Event, frozen=True):
+    """A tournament's bell has rung, which gives the game a `deal_limit`: the next even number."""
+
+    deal_limit: int
 
 
 class Dealt(_Event, frozen=True):
@@ -176,6 +193,7 @@ Event = (
     | SeatTaken
     | SeatLeft
     | BotTookOver
+    | TimeUp
     | Dealt
     | Move
     | Attendance

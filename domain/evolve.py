@@ -22,6 +22,7 @@ from manille.domain.events import (
     SeatLeft,
     SeatTaken,
     Tapped,
+    TimeUp,
     TrumpChosen,
 )
 from manille.domain.formats import format_of
@@ -99,6 +100,9 @@ def _after(game: Game, event: Event) -> Game:
             )
         case SeatBack():
             return replace(game, version=version, away=_without(game.away, event.seat))
+        case TimeUp():
+            created = replace(game.created, rules=replace(game.rules, deal_limit=event.deal_limit))
+            return replace(game, version=version, created=created)
         case GameEnded():
             stalled_by = game.turn if event.reason == "abandoned" else None
             return replace(game, version=version, deal=None, ended=event, stalled_by=stalled_by)

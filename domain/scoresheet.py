@@ -76,9 +76,9 @@ def score_sheet_csv(sheet: ScoreSheet, names: Names, spreadsheet: Spreadsheet | 
     calls = ["trump", "blind", "tapped_by", "double_tapped_by", "factors", "multiplier"]
     each_side = ["players", "count", "awarded", "score"]
     sides = [f"{column.label}_{field}" for column in sheet.columns for field in each_side]
-    lines = [_csv_line(["deal", "dealer", "dealer_name", *calls, *sides, *extras], separator)]
+    lines = [csv_line(["deal", "dealer", "dealer_name", *calls, *sides, *extras], separator)]
     players = {
-        team: _as_text(" & ".join(names.get(seat) or seat for seat in SEATS if TEAM[seat] == team))
+        team: as_text(" & ".join(names.get(seat) or seat for seat in SEATS if TEAM[seat] == team))
         for team in TEAMS
     }
     for row in sheet.rows:
@@ -86,7 +86,7 @@ def score_sheet_csv(sheet: ScoreSheet, names: Names, spreadsheet: Spreadsheet | 
         cells: list[object] = [
             row.deal,
             row.dealer,
-            _as_text(names.get(row.dealer) or ""),
+            as_text(names.get(row.dealer) or ""),
             called.trump,
         ]
         cells += ["yes" if called.blind else "no", called.tapped_by, called.double_tapped_by]
@@ -94,16 +94,16 @@ def score_sheet_csv(sheet: ScoreSheet, names: Names, spreadsheet: Spreadsheet | 
         for team in (column.team for column in sheet.columns):
             cells += [players[team], row.points.of(team), row.awarded.of(team), row.score.of(team)]
         cells += [getattr(called, column) for column in extras]
-        lines.append(_csv_line(cells, separator))
+        lines.append(csv_line(cells, separator))
     return ("\ufeff" if spreadsheet else "") + "".join(lines)
 
 
-def _csv_line(cells: Iterable[object], separator: str) -> str:
+def csv_line(cells: Iterable[object], separator: str) -> str:
     """RFC 4180, for cells that hold no line break."""
     texts = ["" if cell is None else str(cell).replace('"', '""') for cell in cells]
     quoted = [f'"{text}"' if separator in text or '"' in text else text for text in texts]
     return separator.join(quoted) + "\r\n"
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     return _FORMULA_START.sub("'", one_line(name))

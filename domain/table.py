@@ -17,6 +17,8 @@ from manille.domain.events import (
     SealedGame,
     SeatLeft,
     SeatTaken,
+    TimeUp,
+    TournamentGame,
     Visibility,
 )
 from manille.domain.evolve import evolve
@@ -44,6 +46,7 @@ def create_game(
     rematch_of: str | None = None,
     absence: Absence = "wait",
     held: bool = False,
+    tournament: TournamentGame | None = None,
 ) -> GameCreated:
     """A game's first event. `secret` and `salt` are 32 random bytes each, in hex."""
     check_together(rules)
@@ -73,6 +76,7 @@ def create_game(
         sealed=sealed,
         absence=absence,
         held=held,
+        tournament=tournament,
     )
 
 
@@ -122,6 +126,13 @@ def hand_over(game: Game, seat: Seat, bot: BotLevel) -> list[Event]:
     check_in_play(game)
     check_player_sits(game, seat)
     return [BotTookOver(seat, bot)]
+
+
+def call_time(game: Game) -> list[Event]:
+    """End a tournament's game at the next even number of deals, unless it ends by then anyway."""
+    last = max(game.deals_dealt + game.deals_dealt % 2, 2)
+    sooner = game.rules.deal_limit is None or last < game.rules.deal_limit
+    return [TimeUp(last)] if game.created.tournament and not game.ended and sooner else []
 
 
 def cancel(game: Game) -> list[Event]:

@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from manille.domain.actions import Action
 from manille.domain.cards import Card, Cards, Trump
 from manille.domain.decide import legal_actions
-from manille.domain.events import Absence, EndReason, Origin, Visibility
+from manille.domain.events import Absence, EndReason, Origin, TournamentGame, Visibility
 from manille.domain.game import (
     Calling,
     ChoosingTrump,
@@ -133,6 +133,9 @@ class View(Struct, gc=False):
         str | None, Meta(description="The game of which this is the rematch.")
     ] = None
     invited: Annotated[tuple[str, ...], Meta(description="The invited players.")] = ()
+    tournament: Annotated[
+        TournamentGame | None, Meta(description="The tournament that laid this game, if one did.")
+    ] = None
 
 
 _NO_CARDS = BySeat(0, 0, 0, 0)
@@ -195,6 +198,7 @@ def view(
         created.reserved or {},
         created.rematch_of,
         created.invited,
+        game.created.tournament,
     )
 
 

@@ -18,8 +18,8 @@ HEX_32_BYTES = re.compile(r"[0-9a-f]{64}")
 ID = re.compile(r"[!#-\[\]-~]{1,128}")
 
 
-def checked_event(entry: Entry, version: int, previous: str) -> Event:
-    """The event, with its secrets, of an entry that should be `version` and follow `previous`."""
+def check_link(entry: Entry, version: int, previous: str) -> None:
+    """That an entry is `version`, and follows the hash `previous`."""
     if entry.version != version:
         raise Unsound(version, f"it is missing: version {entry.version} stands in its place")
     try:
@@ -28,6 +28,11 @@ def checked_event(entry: Entry, version: int, previous: str) -> Event:
         raise Unsound(version, "its time is not a date") from None
     if link(previous, version, at, entry.body) != entry.hash:
         raise Unsound(version, "the hash does not match the entry and the chain before it")
+
+
+def checked_event(entry: Entry, version: int, previous: str) -> Event:
+    """The event, with its secrets, of an entry that should be `version` and follow `previous`."""
+    check_link(entry, version, previous)
     try:
         event = entry.public_event()
         _check_json(entry.body, event)

@@ -40,7 +40,11 @@ class _WrittenEntry(Struct, gc=False):
 
 def read_record(data: bytes) -> Record:
     """Raises Unreadable, or its kind NewerVersion. `verify_record` judges the entries."""
-    document = _read_json(data)
+    return record_from(read_json(data))
+
+
+def record_from(document: object) -> Record:
+    """From JSON that has been parsed. It takes the secrets out of `document`."""
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Unreadable(f'this JSON is not a record: it has no "format": "{FORMAT}"')
     version = document.get("format_version")
@@ -55,7 +59,7 @@ def read_record(data: bytes) -> Record:
     entries: list[Entry] = []
     try:
         for each in written:
-            entries.append(_entry(each))
+            entries.append(entry_from(each))
     except ValueError as error:
         flaw = Unsound(len(entries) + 1, f"the entry is malformed: {error}")
         return Record(game, entries, None, flaw)
@@ -67,7 +71,7 @@ def read_record(data: bytes) -> Record:
     return Record(game, entries, signature, None, version)
 
 
-def _read_json(data: bytes) -> object:
+def read_json(data: bytes) -> object:
     if len(data) > MAX_RECORD_BYTES:
         raise Unreadable(f"a record is at most {MAX_RECORD_BYTES // 2**20} MiB")
     try:
@@ -109,7 +113,7 @@ def _why_not_json(text: bytes, error: Exception) -> str:
     return str(error)
 
 
-def _entry(value: object) -> Entry:
+def entry_from(value: object) -> Entry:
     written = msgspec.convert(value, _WrittenEntry)
     at, event = parse_time(written.at), written.event
     sealed = canonical(event.pop("sealed")) if "sealed" in event else None

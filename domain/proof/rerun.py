@@ -23,6 +23,7 @@ from manille.domain.events import (
     SeatLeft,
     SeatTaken,
     Tapped,
+    TimeUp,
     TrumpChosen,
 )
 from manille.domain.game import Game
@@ -32,6 +33,7 @@ from manille.domain.rulebooks import RULEBOOKS
 from manille.domain.seats import SEATS
 from manille.domain.table import (
     abandon,
+    call_time,
     cancel,
     create_game,
     hand_over,
@@ -68,6 +70,8 @@ def decided_again(game: Game, event: Event) -> list[Event]:
             return back
         case GameEnded(reason="voided"):
             return void(game)
+        case TimeUp() if called := call_time(game):
+            return called
         case GameEnded(reason="conceded", seat=seat) if seat:
             return decide(game, seat, Concede())
         case GameEnded(reason="cancelled"):
@@ -116,6 +120,8 @@ def _created_again(event: GameCreated) -> GameCreated:
         raise _wrong("turn_seconds must be 1 or more, and below 2^53")
     reserved = (event.reserved or {}).values()
     _check_ids([event.creator, event.app, event.rematch_of, *event.invited, *reserved])
+    if place := event.tournament:
+        _check_ids([place.id])
     again = create_game(
         event.rules,
         secret=sealed.secret,

@@ -10,8 +10,6 @@ from manille.domain.canonical import canonical
 from manille.domain.chain import Entry, link
 from manille.domain.times import format_time
 from manille.domain.tournaments.events import (
-    GameScored,
-    SealedResults,
     SealedTournament,
     TournamentCreated,
     TournamentEvent,
@@ -46,8 +44,6 @@ def event_of(entry: Entry) -> TournamentEvent:
     event = _decode_event(entry.body)
     if entry.sealed and isinstance(event, TournamentCreated):
         return replace(event, sealed=msgspec.json.decode(entry.sealed, type=SealedTournament))
-    if entry.sealed and isinstance(event, GameScored):
-        return replace(event, sealed=msgspec.json.decode(entry.sealed, type=SealedResults))
     return event
 
 
@@ -57,7 +53,7 @@ def extend(
     at, entries = max(now, snapshot.at), []
     for event in events:
         public, sealed = event, None
-        if isinstance(event, (TournamentCreated, GameScored)) and event.sealed:
+        if isinstance(event, TournamentCreated):
             public, sealed = replace(event, sealed=None), canonical(event.sealed)
         body, version = canonical(public), snapshot.version + 1
         hash = link(snapshot.hash, version, format_time(at), body)

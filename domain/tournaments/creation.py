@@ -15,6 +15,7 @@ from manille.domain.tournaments.tournament import MAX_ROUNDS
 DUPLICATE_DEALS = 8
 MAX_DUPLICATE_DEALS = 64
 TURN_SECONDS = 30
+_OUT_OF_REACH = 1000  # a duplicate game plays all its deals, so it should show no near target
 
 
 def create_tournament(rules: Rules, *, secret: str, salt: str, **options: Any) -> TournamentCreated:
@@ -29,7 +30,8 @@ def create_tournament(rules: Rules, *, secret: str, salt: str, **options: Any) -
         created = replace(created, break_seconds=None)
     if created.duplicate:
         deal_limit = rules.deal_limit or DUPLICATE_DEALS
-        created = replace(created, rules=replace(rules, deal_limit=deal_limit, tie="nothing"))
+        fixed = replace(rules, deal_limit=deal_limit, tie="nothing", target=_OUT_OF_REACH)
+        created = replace(created, rules=fixed)
     return created
 
 

@@ -50,7 +50,7 @@ def matchpoints(round: Round, deal_limit: int) -> Iterator[tuple[Match, Earned]]
 
 
 def _balances(result: GameScored, deal_limit: int) -> list[float]:
-    played: list[float] = list(result.sealed.balances) if result.sealed else []
+    played: list[float] = list(result.balances)
     if result.conceded_by is None:
         return played
     # Conceding must not pay, so the deals that it cut off count as the worst result there is.

@@ -22,21 +22,22 @@ class Final(Struct, frozen=True, forbid_unknown_fields=True):
     keep: int
 
 
-class SealedTournament(Struct, frozen=True):
+class SealedTournament(Struct, frozen=True, forbid_unknown_fields=True):
     """A tournament's secret. Only the record shows it."""
 
     salt: str
     secret: str
 
 
-class SealedResults(Struct, frozen=True):
-    """What north-south gained in each deal of a duplicate game. It waits for the record."""
-
-    salt: str
-    balances: tuple[int, ...]
-
-
-class _Event(Struct, frozen=True, gc=False, tag=True, tag_field="type", omit_defaults=True):
+class _Event(
+    Struct,
+    frozen=True,
+    gc=False,
+    tag=True,
+    tag_field="type",
+    omit_defaults=True,
+    forbid_unknown_fields=True,
+):
     pass
 
 
@@ -162,7 +163,8 @@ class GameLaid(_Event, frozen=True):
 class GameScored(_Event, frozen=True, kw_only=True):
     """A game's result, or its correction. For an online game, `hash` is that of its last entry.
 
-    A game that is `void` counts for nobody.
+    A game that is `void` counts for nobody. `balances` are what north-south gained in each deal of
+    a duplicate game.
     """
 
     round: int
@@ -171,8 +173,7 @@ class GameScored(_Event, frozen=True, kw_only=True):
     conceded_by: Team | None = None
     void: bool = False
     hash: str | None = None
-    seal: str | None = None
-    sealed: SealedResults | None = None
+    balances: tuple[int, ...] = ()
 
 
 class OrganiserAdded(_Event, frozen=True):

@@ -1,7 +1,7 @@
 """Ranking entrants, their clubs, and the people of a season."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
@@ -10,7 +10,6 @@ from msgspec.structs import astuple
 from manille.domain.tournaments.tournament import Tally, Tournament
 
 T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 Merit = tuple[float, ...]  # greater is better
 
 
@@ -26,6 +25,13 @@ class ClubPlace(NamedTuple):
     members: int
     played: int
     won: int
+
+
+class Person(NamedTuple):
+    """Who is the same from one tournament to the next: a player by id, and a guest by name."""
+
+    player: str | None
+    name: str | None
 
 
 def percentage(tally: Tally) -> float | None:
@@ -71,9 +77,9 @@ def club_standings(state: Tournament) -> list[ClubPlace]:
     ]
 
 
-def season_standings(results: Iterable[tuple[K, Tally]]) -> list[tuple[int, K, Tally]]:
+def season_standings(results: Iterable[tuple[Person, Tally]]) -> list[tuple[int, Person, Tally]]:
     """Each person's rank and total, given their tally in each tournament that they played."""
-    tallies = defaultdict[K, list[Tally]](list)
+    tallies = defaultdict[Person, list[Tally]](list)
     for person, tally in results:
         tallies[person].append(tally)
     sums = {person: _sum(each) for person, each in tallies.items()}

@@ -24,6 +24,7 @@ ADDED_FIELDS: dict[str, set[str]] = {
     "Dealt": {"turned_card"},
     "View": {
         "absence",
+        "tournament",
         "away",
         "stalled_by",
         "points",

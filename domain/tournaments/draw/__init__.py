@@ -2,6 +2,8 @@
 
 from itertools import chain
 
+import msgspec
+
 from manille.domain.tournaments.draw.lot import Lot
 from manille.domain.tournaments.draw.singles import SinglesDraw
 from manille.domain.tournaments.draw.swiss import swiss_tables
@@ -29,3 +31,8 @@ def draw(state: Tournament, seed: str, now: int) -> RoundDrawn:
         through=tuple(field.people) if field.is_final else (),
         ends_at=now + minutes * 60_000 if minutes else None,
     )
+
+
+def draw_packed(state: bytes, seed: str, now: int) -> RoundDrawn:
+    """For another process, to which a state goes most cheaply as MessagePack."""
+    return draw(msgspec.msgpack.decode(state, type=Tournament), seed, now)

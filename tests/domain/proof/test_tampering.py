@@ -8,10 +8,11 @@ import pytest
 from manille.domain import SEATS, Concede, Event, house_rules, take_seat
 from manille.domain.absence import come_back, step_away
 from manille.domain.cards import DECK, TRUMPS
+from manille.domain.events import TournamentGame
 from manille.domain.proof import NewerVersion, Unsound, read_record, verify_record
 from manille.domain.seats import TEAMS
 from manille.domain.shuffle import deal_out
-from manille.domain.table import hand_over, leave_seat, void
+from manille.domain.table import call_time, hand_over, leave_seat, void
 from manille.infra.signing import is_valid
 from tests.domain.games import SERVER, Table, rechain, record_of
 
@@ -58,6 +59,12 @@ def a_game_with_a_turned_card():
     return Table(house_rules("french", deal_limit=1)).sit().play()
 
 
+def a_game_of_a_tournament():
+    place = TournamentGame("evening", 2, 5, drawn=True, duplicate=True)
+    table = Table(house_rules(target=1, deal_limit=4), tournament=place).sit()
+    return table.record(call_time(table.game)).play()
+
+
 def a_voided_game_with_a_stand_in():
     table = Table(absence="stand_in", held=True, reserved={"north": "id-of-north"}).sit()
     table.record(step_away(table.game, "north")).move(auto=True)
@@ -68,6 +75,7 @@ def a_voided_game_with_a_stand_in():
 # Between them these have every field of every event. A new event or field adds a game here.
 GAMES = [a_game_with_every_field, a_game_with_a_turned_card]
 GAMES += [a_voided_game_with_a_stand_in]
+GAMES += [a_game_of_a_tournament]
 RECORDS = [record_of(game().batches) for game in GAMES]
 HONEST = RECORDS[0]
 
@@ -174,7 +182,7 @@ def test_a_forger_who_recomputes_and_signs_is_caught_by_either_pin(kind):
 
 # What players and the server were free to choose. Nothing but a pin can tell it from the truth.
 FREE = {"at", "rules", "creator", "app", "visibility", "turn_seconds", "invited", "reserved"}
-FREE |= {"rematch_of", "player", "bot", "salt", "auto", "absence", "held"}
+FREE |= {"rematch_of", "player", "bot", "salt", "auto", "absence", "held", "tournament"}
 FREE_HERE = {("BotTookOver", "seat")}
 
 

@@ -1,0 +1,198 @@
+"""What tournaments keep beside their streams: signatures, names, and the rows that list them."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from manille.domain.record import Signature
+from manille.infra.db.database import Sql, Transaction, first
+
+TITLE, SEASON = "name", "season"  # the subjects that are not an entrant or a club
+_LISTED = f"""l.tournament_key, l.created_at, l.summary,
+    (SELECT name FROM tournament_names WHERE tournament_key = l.tournament_key
+                                         AND subject = '{TITLE}'),
+    (SELECT name FROM tournament_names WHERE tournament_key = l.tournament_key
+                                         AND subject = '{SEASON}')"""
+
+
+class StoredName(NamedTuple):
+    name: str
+    typed_by: str | None  # erasing this player erases the name
+
+
+class Listing(NamedTuple):
+    tournament_key: int
+    created_at: int
+    is_public: bool
+    owner: str
+    summary: str  # JSON
+    standings: str | None  # JSON, once it has ended
+
+
+class Listed(NamedTuple):
+    key: int
+    created_at: int
+    summary: str
+    name: str | None
+    season: str | None
+
+
+class Head(NamedTuple):
+    key: int
+    id: str
+    version: int
+    hash: bytes
+    wake_at: int | None
+
+
+async def read_heads(sql: Sql, keys: list[int]) -> list[Head]:
+    rows = await sql.fetch(
+        "SELECT key, id, version, hash, wake_at FROM tournaments WHERE key = ANY($1)", keys
+    )
+    return [Head(*row) for row in rows]
+
+
+async def heads_after(sql: Sql, key: int, limit: int) -> list[Head]:
+    rows = await sql.fetch(
+        """SELECT key, id, version, hash, wake_at FROM tournaments
+           WHERE key > $1 ORDER BY key LIMIT $2""",
+        key,
+        limit,
+    )
+    return [Head(*row) for row in rows]
+
+
+async def lock_head(tx: Transaction, key: int) -> None:
+    await tx.fetch("SELECT 1 FROM tournaments WHERE key = $1 FOR UPDATE", key)
+
+
+async def set_wake(sql: Sql, key: int, version: int, wake_at: int | None) -> None:
+    """Only while the tournament has not moved on: a later append has set its own time."""
+    await sql.write(
+        "UPDATE tournaments SET wake_at = $1 WHERE key = $2 AND version = $3", wake_at, key, version
+    )
+
+
+async def add_signature(sql: Sql, key: int, version: int, signature: Signature) -> None:
+    await sql.write(
+        "INSERT INTO tournament_signatures VALUES ($1, $2, $3, $4)",
+        key,
+        version,
+        signature.public_key,
+        signature.value,
+    )
+
+
+async def read_signature(sql: Sql, key: int, version: int) -> Signature | None:
+    rows = await sql.fetch(
+        """SELECT public_key, value FROM tournament_signatures
+           WHERE tournament_key = $1 AND version = $2""",
+        key,
+        version,
+    )
+    return first(Signature, rows)
+
+
+async def read_names(sql: Sql, key: int) -> dict[str, StoredName]:
+    rows = await sql.fetch(
+        "SELECT subject, name, typed_by FROM tournament_names WHERE tournament_key = $1", key
+    )
+    return {subject: StoredName(name, typed_by) for subject, name, typed_by in rows}
+
+
+async def write_names(tx: Transaction, key: int, names: Mapping[str, StoredName | None]) -> None:
+    """None erases a name."""
+    await tx.write(
+        "DELETE FROM tournament_names WHERE tournament_key = $1 AND subject = ANY($2)",
+        key,
+        list(names),
+    )
+    await tx.write_many(
+        "INSERT INTO tournament_names VALUES ($1, $2, $3, $4)",
+        [(key, subject, *name) for subject, name in names.items() if name],
+    )
+
+
+async def write_listing(sql: Sql, listing: Listing) -> None:
+    await sql.write(
+        """INSERT INTO tournament_listings VALUES ($1, $2, $3, $4, $5, $6)
+           ON CONFLICT (tournament_key) DO UPDATE
+           SET created_at = excluded.created_at, is_public = excluded.is_public,
+               owner = excluded.owner, summary = excluded.summary, standings = excluded.standings""",
+        *listing,
+    )
+
+
+async def read_listing(sql: Sql, key: int) -> Listing | None:
+    rows = await sql.fetch(
+        f"SELECT {', '.join(Listing._fields)} FROM tournament_listings WHERE tournament_key = $1",
+        key,
+    )
+    return first(Listing, rows)
+
+
+async def change_members(
+    tx: Transaction, key: int, created_at: int, added: Iterable[str], removed: Collection[str]
+) -> None:
+    if removed:
+        await tx.write(
+            "DELETE FROM tournament_members WHERE tournament_key = $1 AND member = ANY($2)",
+            key,
+            list(removed),
+        )
+    await tx.write_many(
+        "INSERT INTO tournament_members VALUES ($1, $2, $3)",
+        [(key, created_at, member) for member in added],
+    )
+
+
+async def read_members(sql: Sql, key: int) -> set[str]:
+    rows = await sql.fetch("SELECT member FROM tournament_members WHERE tournament_key = $1", key)
+    return {member for (member,) in rows}
+
+
+async def count_running(sql: Sql, owner: str) -> int:
+    [(count,)] = await sql.fetch(
+        "SELECT count(*) FROM tournament_listings WHERE owner = $1 AND standings IS NULL", owner
+    )
+    return int(count)
+
+
+async def list_public(sql: Sql, before: tuple[int, int], limit: int) -> list[Listed]:
+    rows = await sql.fetch(
+        f"""SELECT {_LISTED} FROM tournament_listings l
+            WHERE is_public AND (created_at, tournament_key) < ($1, $2)
+            ORDER BY created_at DESC, tournament_key DESC LIMIT $3""",
+        *before,
+        limit,
+    )
+    return [Listed(*row) for row in rows]
+
+
+async def list_of_member(
+    sql: Sql, member: str, before: tuple[int, int], limit: int
+) -> list[Listed]:
+    rows = await sql.fetch(
+        f"""SELECT {_LISTED} FROM tournament_members m
+            JOIN tournament_listings l ON l.tournament_key = m.tournament_key
+            WHERE m.member = $1 AND (m.created_at, m.tournament_key) < ($2, $3)
+            ORDER BY m.created_at DESC, m.tournament_key DESC LIMIT $4""",
+        member,
+        *before,
+        limit,
+    )
+    return [Listed(*row) for row in rows]
+
+
+async def list_season(sql: Sql, owner: str, season: str, limit: int) -> list[Listed]:
+    """Those that have ended, newest first."""
+    rows = await sql.fetch(
+        f"""SELECT {_LISTED} FROM tournament_listings l
+            JOIN tournament_names n ON n.tournament_key = l.tournament_key
+            WHERE l.owner = $1 AND l.standings IS NOT NULL
+              AND n.subject = '{SEASON}' AND n.name = $2
+            ORDER BY l.created_at DESC, l.tournament_key DESC LIMIT $3""",
+        owner,
+        season,
+        limit,
+    )
+    return [Listed(*row) for row in rows]

@@ -1,0 +1,173 @@
+"""Opening a tournament, finding one, adding organisers, and ending early."""
+
+import hmac
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Literal
+
+import msgspec
+
+from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
+from manille.domain.tournaments.chain import TournamentSnapshot, new_chain
+from manille.domain.tournaments.creation import create_tournament
+from manille.domain.tournaments.decide import decide
+from manille.domain.tournaments.events import (
+    Final,
+    OrganiserAdded,
+    OrganiserRemoved,
+    TournamentCreated,
+    TournamentEnded,
+)
+from manille.domain.tournaments.tournament import Tournament
+from manille.infra.db.appends import TOURNAMENTS
+from manille.infra.db.database import Database, Transaction
+from manille.infra.stores import players, tournaments
+from manille.infra.stores.events import insert_head
+from manille.infra.stores.tournaments import SEASON, TITLE, Listed, StoredName
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import Caller, unauthenticated
+from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.api.limits import Limits
+from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
+from manille.service.games.schemas import resolve
+from manille.service.games.tables import fresh_secrets
+from manille.service.runtime.clock import Clock
+from manille.service.runtime.ids import new_id
+from manille.service.tournaments.access import check_organiser, check_visible, not_organiser
+from manille.service.tournaments.entering import check_players
+from manille.service.tournaments.names import NameBook, tidy
+from manille.service.tournaments.projections import TournamentSummary
+from manille.service.tournaments.requests import NewOrganiser, NewTournament
+from manille.service.tournaments.schemas import OrganiserKeyView, TournamentList, TournamentView
+from manille.service.tournaments.views import tournament_view
+from manille.service.tournaments.writer import Changed, Proposal, TournamentWriter, proposing
+
+TOURNAMENTS_FOR_A_PLAYER, TOURNAMENTS_FOR_AN_APP = 20, 1000
+
+Key = IdempotencyKey | None
+Scope = Literal["mine", "public"]
+
+
+def summary_from(row: Listed) -> TournamentSummary:
+    summary = msgspec.json.decode(row.summary, type=TournamentSummary)
+    return msgspec.structs.replace(summary, name=row.name, season=row.season)
+
+
+@dataclass
+class Organising:
+    database: Database
+    identities: Identities
+    limits: Limits
+    writer: TournamentWriter
+    names: NameBook
+    clock: Clock
+    random: Random
+
+    async def create(self, caller: Caller, request: NewTournament, key: Key) -> TournamentView:
+        start = new_chain(new_id(self.random))
+        events = decide(start.state, self._created(caller, request))
+        names: dict[str, StoredName | None] = {
+            subject: StoredName(tidy(text), caller.player)
+            for subject, text in ((TITLE, request.name), (SEASON, request.season))
+            if text
+        }
+        changed: Changed | None = None
+
+        async def work(tx: Transaction) -> Outcome:
+            nonlocal changed
+            if caller.player and not await players.lock_player(tx, caller.player):
+                raise unauthenticated()
+            self.limits.cap(
+                await tournaments.count_running(tx, caller.player or caller.app or ""),
+                TOURNAMENTS_FOR_A_PLAYER if caller.player else TOURNAMENTS_FOR_AN_APP,
+                say("limit.tournaments", "tournaments that have not ended"),
+            )
+            await insert_head(tx, start.id, TOURNAMENTS)
+            changed = await self.writer.append(tx, start, events, names)
+            return Outcome(start.id, changed.snapshot.version)
+
+        outcome, states = await run_once(self.database, key, self.clock(), work), self.writer.states
+        if changed:
+            self.writer.announce(changed)
+        first = await states.at(await states.current(outcome.answer), outcome.version)
+        return await self.view(first, caller)
+
+    def _created(self, caller: Caller, request: NewTournament) -> TournamentCreated:
+        return create_tournament(
+            resolve(request.rules),
+            **fresh_secrets(self.random),
+            format=request.format,
+            rounds=request.rounds,
+            play=request.play,
+            visibility=request.visibility,
+            organiser=caller.player,
+            app=caller.app,
+            turn_seconds=request.turn_seconds,
+            round_minutes=request.round_minutes,
+            break_seconds=request.break_seconds if request.draws_itself else None,
+            duplicate=request.duplicate,
+            check_in=request.check_in,
+            finals=tuple(Final(each.after_round, each.keep) for each in request.finals),
+        )
+
+    async def view(self, snapshot: TournamentSnapshot, caller: Caller) -> TournamentView:
+        return tournament_view(snapshot, await self.names.of(snapshot), caller)
+
+    async def get(self, caller: Caller, id: str) -> TournamentView:
+        return await self.view(await self.writer.states.visible(id, caller), caller)
+
+    async def find(self, caller: Caller, scope: Scope | None, query: PageQuery) -> TournamentList:
+        """The caller's own, the public ones, or with no `scope` both."""
+        before = read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, NEWEST))
+        member, most, found = caller.player or caller.app, query.limit + 1, set[Listed]()
+        if scope != "mine":
+            found |= set(await tournaments.list_public(self.database, before, most))
+        if scope != "public" and member:
+            found |= set(await tournaments.list_of_member(self.database, member, before, most))
+        by_place = {(row.created_at, row.key): row for row in found}
+        page, cursor = cut_page(sorted(by_place, reverse=True), query.limit, lambda place: place)
+        return TournamentList([summary_from(by_place[place]) for place in page], cursor)
+
+    async def end(self, caller: Caller, id: str, key: Key) -> TournamentView:
+        judge = proposing(TournamentEnded("ended_early"))
+        after = await self.writer.change(id, judge, partial(check_organiser, caller=caller), key)
+        return await self.view(after, caller)
+
+    async def organiser_key(self, caller: Caller, id: str) -> OrganiserKeyView:
+        state = (await self.writer.states.current(id)).state
+        check_organiser(state, caller)
+        return OrganiserKeyView(self._key(id, state))
+
+    def _key(self, id: str, state: Tournament) -> str:
+        """Not from the tournament's secret, which its record shows."""
+        message = f"organiser {id} {state.organisers_removed}".encode()
+        return hmac.digest(self.database.secret, message, "sha256").hex()
+
+    async def add_organiser(
+        self, caller: Caller, id: str, request: NewOrganiser, key: Key
+    ) -> TournamentView:
+        def authorise(state: Tournament) -> None:
+            if not request.key:
+                check_organiser(state, caller)
+            elif not (caller.player and hmac.compare_digest(request.key, self._key(id, state))):
+                check_visible(state, caller)
+                raise not_organiser()
+
+        async def judge(snapshot: TournamentSnapshot) -> Proposal:
+            await check_players(self.identities, caller, [request.player])
+            return Proposal([OrganiserAdded(request.player or caller.player or "")])
+
+        return await self.view(await self.writer.change(id, judge, authorise, key), caller)
+
+    async def remove_organiser(self, caller: Caller, id: str, player: str) -> None:
+        async def judge(snapshot: TournamentSnapshot) -> Proposal:
+            if player == snapshot.state.created.organiser:
+                raise Refusal(
+                    "forbidden",
+                    say("organiser.founder", "Whoever made a tournament stays its organiser"),
+                )
+            return Proposal([OrganiserRemoved(player)])
+
+        await self.writer.change(id, judge, partial(check_organiser, caller=caller))

@@ -1,0 +1,106 @@
+"""The rows that list a tournament and keep its final standings. They follow from its events."""
+
+import msgspec
+from msgspec import Struct
+
+from manille.domain.events import Visibility
+from manille.domain.times import format_time
+from manille.domain.tournaments.chain import TournamentSnapshot
+from manille.domain.tournaments.events import Format, Venue
+from manille.domain.tournaments.rounds import next_bell
+from manille.domain.tournaments.standings import standings
+from manille.domain.tournaments.tournament import Stage, Tally, Tournament
+from manille.infra.db.database import Transaction
+from manille.infra.stores import tournaments
+from manille.infra.stores.events import key_of
+from manille.infra.stores.tournaments import Listing
+
+
+class TournamentSummary(Struct, kw_only=True):
+    """A tournament in a list."""
+
+    id: str
+    name: str | None = None
+    season: str | None = None
+    status: Stage
+    format: Format
+    play: Venue
+    duplicate: bool
+    visibility: Visibility
+    rounds: int
+    round: int
+    entrant_count: int
+    created_at: str
+
+
+class FinalPlace(Struct, array_like=True):
+    entrant: str
+    player: str | None
+    tally: Tally
+
+
+def summary_of(snapshot: TournamentSnapshot) -> TournamentSummary:
+    """Without its names."""
+    state, created = snapshot.state, snapshot.state.created
+    return TournamentSummary(
+        id=snapshot.id,
+        status=state.status,
+        format=created.format,
+        play=created.play,
+        duplicate=created.duplicate,
+        visibility=created.visibility,
+        rounds=created.rounds,
+        round=len(state.rounds),
+        entrant_count=sum(not each.left for each in state.entrants.values()),
+        created_at=format_time(snapshot.created_at),
+    )
+
+
+def owner_of(state: Tournament) -> str:
+    return state.created.organiser or state.created.app or ""
+
+
+def listing_of(snapshot: TournamentSnapshot) -> Listing:
+    state, final = snapshot.state, None
+    if state.ended:
+        places = [
+            FinalPlace(place.entrant, state.entrants[place.entrant].player, place.tally)
+            for place in standings(state)
+        ]
+        final = msgspec.json.encode(places).decode()
+    return Listing(
+        tournament_key=key_of(snapshot.id),
+        created_at=snapshot.created_at,
+        is_public=state.created.visibility == "public",
+        owner=owner_of(state),
+        summary=msgspec.json.encode(summary_of(snapshot)).decode(),
+        standings=final,
+    )
+
+
+def members_of(state: Tournament) -> set[str]:
+    players = (each.player for each in state.entrants.values())
+    created = state.created
+    return {id for id in (created.organiser, created.app, *state.organisers, *players) if id}
+
+
+def next_draw(snapshot: TournamentSnapshot) -> int | None:
+    """When an online tournament draws its next round by itself."""
+    state, pause = snapshot.state, snapshot.state.created.break_seconds
+    if pause is None or not state.online or state.status != "playing" or state.in_play:
+        return None
+    return snapshot.played_at + pause * 1000
+
+
+def next_duty(snapshot: TournamentSnapshot) -> int | None:
+    return next_bell(snapshot.state) or next_draw(snapshot)
+
+
+async def project(tx: Transaction, before: TournamentSnapshot, after: TournamentSnapshot) -> None:
+    if (listing := listing_of(after)) != listing_of(before):
+        await tournaments.write_listing(tx, listing)
+    old, new = members_of(before.state), members_of(after.state)
+    if old != new:
+        await tournaments.change_members(
+            tx, listing.tournament_key, after.created_at, new - old, old - new
+        )

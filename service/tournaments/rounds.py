@@ -1,0 +1,98 @@
+"""Drawing a round, changing it, and entering its scores."""
+
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+
+import msgspec
+
+from manille.domain.seats import ByTeam
+from manille.domain.tournaments.chain import TournamentSnapshot
+from manille.domain.tournaments.draw import draw_packed
+from manille.domain.tournaments.events import ClockSet, DrawTakenBack, GameScored, Withdrew
+from manille.domain.tournaments.evolve import replay
+from manille.domain.tournaments.rounds import (
+    check_can_draw,
+    find_match,
+    find_round,
+    swaps_for,
+    time_left,
+)
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import Caller
+from manille.service.api.idempotency import IdempotencyKey
+from manille.service.api.long_work import LongWork
+from manille.service.runtime.clock import Clock
+from manille.service.tournaments.access import check_organiser
+from manille.service.tournaments.names import NameBook
+from manille.service.tournaments.requests import ClockChange, NewScore, Swap
+from manille.service.tournaments.schemas import RoundGame, RoundView
+from manille.service.tournaments.views import round_game, round_view
+from manille.service.tournaments.writer import Judge, Proposal, TournamentWriter, proposing
+
+Key = IdempotencyKey | None
+_DRAW_COST = 5  # requests
+
+
+@dataclass
+class Rounds:
+    identities: Identities
+    long_work: LongWork
+    writer: TournamentWriter
+    names: NameBook
+    clock: Clock
+    random: Random
+
+    async def draw(self, caller: Caller, id: str, key: Key) -> RoundView:
+        """Of two who draw together, the second finds a round that lacks its scores."""
+        after = await self._change(caller, id, self.propose_draw, key)
+        return await self._view(after, len(after.state.rounds))
+
+    async def propose_draw(self, snapshot: TournamentSnapshot) -> Proposal:
+        state = snapshot.state
+        check_can_draw(state)
+        players = {e.player: e.id for e in state.entrants.values() if e.player and not e.left}
+        known = await self.identities.players(list(players))
+        erased = [Withdrew(players[id]) for id, player in known.items() if player.name is None]
+        packed, seed = msgspec.msgpack.encode(replay(erased, state)), self.random.randbytes(16)
+        async with self.long_work.turn(cost=_DRAW_COST):
+            drawn = await self.long_work.run(draw_packed, packed, seed.hex(), self.clock())
+        return Proposal([*erased, drawn])
+
+    async def get(self, caller: Caller, id: str, round: int) -> RoundView:
+        return await self._view(await self.writer.states.visible(id, caller), round)
+
+    async def take_back(self, caller: Caller, id: str, round: int) -> None:
+        await self._change(caller, id, proposing(DrawTakenBack(round)), None)
+
+    async def swap(self, caller: Caller, id: str, round: int, swap: Swap, key: Key) -> RoundView:
+        async def judge(snapshot: TournamentSnapshot) -> Proposal:
+            return Proposal(swaps_for(snapshot.state, round, swap.entrant, swap.other))
+
+        return await self._view(await self._change(caller, id, judge, key), round)
+
+    async def set_clock(
+        self, caller: Caller, id: str, round: int, change: ClockChange, key: Key
+    ) -> RoundView:
+        async def judge(snapshot: TournamentSnapshot) -> Proposal:
+            now, seconds = self.clock(), change.seconds_left
+            left = time_left(find_round(snapshot.state, round), now)
+            left = left if seconds is None else seconds * 1000
+            running, paused = ClockSet(round, ends_at=now + left), ClockSet(round, left=left)
+            return Proposal([running if change.running else paused])
+
+        return await self._view(await self._change(caller, id, judge, key), round)
+
+    async def score(
+        self, caller: Caller, id: str, round: int, number: int, score: NewScore, key: Key
+    ) -> RoundGame:
+        points = ByTeam(score.north_south, score.east_west)
+        judge = proposing(GameScored(round=round, number=number, score=points))
+        after = await self._change(caller, id, judge, key)
+        return round_game(find_match(after.state, round, number))
+
+    async def _change(self, caller: Caller, id: str, judge: Judge, key: Key) -> TournamentSnapshot:
+        return await self.writer.change(id, judge, partial(check_organiser, caller=caller), key)
+
+    async def _view(self, snapshot: TournamentSnapshot, round: int) -> RoundView:
+        return round_view(find_round(snapshot.state, round), await self.names.of(snapshot))

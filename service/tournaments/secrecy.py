@@ -1,0 +1,43 @@
+"""Who may look at a tournament's games."""
+
+from dataclasses import dataclass
+
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
+from manille.domain.tournaments.games import is_open
+from manille.service.api.caller import Caller
+from manille.service.games.access import check_visible, no_such_game
+from manille.service.tournaments.access import can_see
+from manille.service.tournaments.states import TournamentStates
+
+
+@dataclass
+class Secrecy:
+    states: TournamentStates
+
+    async def check(self, game: Game, caller: Caller, open_hands: bool) -> None:
+        """Whoever may see a tournament may see its games, unless a duplicate round is in play.
+
+        Then a game is for its four players alone, and even they get no `open_hands`.
+        """
+        created, place = game.created, game.created.tournament
+        assert place
+        plays = caller.player in created.invited
+        if created.visibility != "private" or (plays and not (open_hands and place.duplicate)):
+            return
+        try:
+            state = (await self.states.current(place.id)).state
+        except Refusal:  # it was imported without its tournament
+            check_visible(game, caller)
+            return
+        if not can_see(state, caller):
+            raise no_such_game()
+        if not is_open(state, place.round):
+            raise Refusal(
+                "not_revealed",
+                say(
+                    "tournament.deals_in_play",
+                    "Other tables play these deals too, so this waits for the end of the round",
+                ),
+            )
