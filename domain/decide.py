@@ -149,8 +149,7 @@ def _score(game: Game) -> DealScored:
 
 def _ending(game: Game) -> GameEnded | None:
     leader = game.score.leader()
-    plays_every_deal = game.created.tournament and game.created.tournament.duplicate
-    if leader and game.score.of(leader) >= game.rules.target and not plays_every_deal:
+    if leader and game.score.of(leader) >= game.rules.target and not game.is_duplicate:
         return GameEnded(leader, "target")
     if game.deals_dealt == game.rules.deal_limit:
         return GameEnded(leader, "deal_limit")

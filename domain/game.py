@@ -120,6 +120,11 @@ class Game(_State, frozen=True):
         return self.created.rules
 
     @property
+    def is_duplicate(self) -> bool:
+        """Whether other tables of its tournament play the same deals."""
+        return bool(self.created.tournament and self.created.tournament.duplicate)
+
+    @property
     def status(self) -> Status:
         if self.ended:
             return "abandoned" if self.ended.reason in _WITHOUT_RESULT else "finished"

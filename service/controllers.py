@@ -24,6 +24,9 @@ from manille.service.home.routes import HomeController, TicketController
 from manille.service.live.routes import LiveController
 from manille.service.matching.routes import QuickMatchController
 from manille.service.probes.routes import ProbesController
+from manille.service.tournaments.entrant_routes import EntrantsController
+from manille.service.tournaments.round_routes import RoundsController
+from manille.service.tournaments.routes import TournamentsController
 
 CONTROLLERS: list[type[Controller]] = [
     PlayersController,
@@ -38,6 +41,9 @@ CONTROLLERS: list[type[Controller]] = [
     TicketController,
     GameHistoryController,
     RecordsController,
+    TournamentsController,
+    EntrantsController,
+    RoundsController,
     AppsController,
     ProbesController,
 ]
@@ -48,6 +54,7 @@ TAGS = {
     "games": "Playing: tables, seats, actions and views.",
     "finding": "Finding a table: the lobby and quick match.",
     "history": "Looking back at a game, and proving it.",
+    "tournaments": "Tournaments, with real cards or online.",
     "apps": "For an app's backend.",
     "probes": "For the operator.",
 }

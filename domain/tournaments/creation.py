@@ -21,9 +21,8 @@ _OUT_OF_REACH = 1000  # a duplicate game plays all its deals, so it should show 
 def create_tournament(rules: Rules, *, secret: str, salt: str, **options: Any) -> TournamentCreated:
     """A first event for `decide`, with its defaults. `secret` and `salt` are 32 bytes in hex."""
     sealed = SealedTournament(salt, secret)
-    created = TournamentCreated(
-        rules=rules, seal=seal_of(sealed), sealed=sealed, **{"visibility": "unlisted"} | options
-    )
+    options.setdefault("visibility", "unlisted")
+    created = TournamentCreated(rules=rules, seal=seal_of(sealed), sealed=sealed, **options)
     if created.play == "online":
         created = replace(created, turn_seconds=created.turn_seconds or TURN_SECONDS)
     else:

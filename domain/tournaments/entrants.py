@@ -79,7 +79,10 @@ def _check_pairs(state: Tournament, *, reserve: bool) -> None:
     if state.created.format != "pairs" or reserve:
         raise Refusal(
             "invalid_request",
-            say("entrant.no_partners", "Only the format `pairs` has partners, and a reserve has none"),
+            say(
+                "entrant.no_partners",
+                "Only the format `pairs` has partners, and a reserve has none",
+            ),
         )
 
 

@@ -42,6 +42,7 @@ def game_created(
         turn_seconds=created.turn_seconds,
         invited=list(players.values()),
         reserved=players,
+        absence="stand_in",
         tournament=TournamentGame(
             id=tournament_id,
             round=round.number,

@@ -132,7 +132,7 @@ def swaps_for(state: Tournament, round: int, entrant: str, other: str) -> list[S
     """Fixed pairs stay together, so their partners change places as well."""
     swaps = [SeatsSwapped(round, entrant, other)]
     if state.created.format == "pairs":
-        partners = {}
+        partners: dict[str, str] = {}
         for north, east, south, west in find_round(state, round).tables():
             partners |= {north: south, south: north, east: west, west: east}
         one, two = (partners.get(id) or find_entrant(state, id).partner for id in (entrant, other))

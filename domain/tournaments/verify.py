@@ -23,7 +23,7 @@ from manille.domain.tournaments.record import TournamentRecord, signed_message, 
 from manille.domain.tournaments.tournament import Match, Round
 
 # What the tournament settles of a game. The rest is the game's own, or the server's to choose.
-_SETTLED = ("tournament", "rules", "first_dealer", "turn_seconds", "reserved", "origin")
+_SETTLED = ("tournament", "rules", "first_dealer", "turn_seconds", "reserved", "absence", "origin")
 
 
 class VerifiedTournament(Struct, frozen=True):

@@ -16,6 +16,7 @@ from manille.infra.db.rows import (
     EventRow,
     FeedRow,
     GuestRow,
+    LateFeedRow,
     ListingRow,
     NoticeRow,
     ParticipantRow,
@@ -63,6 +64,7 @@ def _insert(table: str, row_type: type, *, replacing_on: tuple[str, ...] = ()) -
 
 
 EVENTS = _insert("events", EventRow)
+TOURNAMENT_EVENTS = _insert("tournament_events", EventRow)
 SIGNATURES = _insert("signatures", SignatureRow)
 GUESTS = _insert("guests", GuestRow)
 LISTINGS = _insert("listings", ListingRow, replacing_on=("game_key",))
@@ -73,6 +75,12 @@ FEED = Effect(
     """INSERT INTO feed (app_id, epoch, txid, game_key, version)
        SELECT app_id, {epoch}, {txid}, game_key, version
        FROM {rows} WHERE {moved}""",
+)
+LATE_FEED = Effect(
+    LateFeedRow,
+    """INSERT INTO feed (app_id, epoch, txid, game_key, version)
+       SELECT n.app_id, {epoch}, {txid}, e.game_key, e.version
+       FROM {rows} JOIN events e ON e.game_key = n.played_key WHERE {moved}""",
 )
 NOTICES = Effect(
     NoticeRow,
@@ -93,18 +101,33 @@ LEAVING_QUEUE = Effect(
 # A fixed order, so that one set of effects always makes the same statement.
 EFFECTS = (
     EVENTS,
+    TOURNAMENT_EVENTS,
     SIGNATURES,
     GUESTS,
     LISTINGS,
     PARTICIPANTS,
     DEAL_RESULTS,
     FEED,
+    LATE_FEED,
     NOTICES,
     LEAVING_QUEUE,
 )
 
 # Each list holds rows of its effect's `row_type`.
 Rows = dict[Effect, list[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Streams:
+    """Where one kind of stream is stored. The kinds have the same columns, and share all code."""
+
+    heads: str
+    events: str
+    earlier_events: Effect  # for all of an append's events but the last
+
+
+GAMES = Streams("games", "events", EVENTS)
+TOURNAMENTS = Streams("tournaments", "tournament_events", TOURNAMENT_EVENTS)
 
 
 class Append(Struct, kw_only=True, gc=False):
@@ -128,6 +151,7 @@ class Append(Struct, kw_only=True, gc=False):
     fingerprint: int | None
     rows: Rows
     format: int = 1  # the game's, after this append
+    streams: Streams = GAMES  # the same for all of a batch
 
 
 def minute_of(now: int) -> int:

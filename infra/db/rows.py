@@ -72,6 +72,14 @@ class FeedRow(NamedTuple):
     app_id: str
 
 
+class LateFeedRow(NamedTuple):
+    """Puts all of one game's entries in the feed, in an append to its tournament."""
+
+    game_key: int  # the tournament's
+    app_id: str
+    played_key: int
+
+
 class NoticeRow(NamedTuple):
     """Becomes one delivery for each of the app's webhooks that wants its type."""
 

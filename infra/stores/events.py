@@ -13,7 +13,7 @@ from manille.domain.newer import NewerVersion
 from manille.domain.record import Signature
 from manille.domain.seats import Seat
 from manille.domain.text import safe_name
-from manille.infra.db.appends import EVENTS, Append, Rows
+from manille.infra.db.appends import GAMES, Append, Rows, Streams
 from manille.infra.db.database import Database, Sql, first
 from manille.infra.db.rows import EventRow
 
@@ -52,13 +52,14 @@ def check_format(format: int) -> None:
 
 
 async def read_entries(
-    sql: Sql, game_id: str, after: int = 0, through: int = LAST_VERSION
+    sql: Sql, game_id: str, after: int = 0, through: int = LAST_VERSION, streams: Streams = GAMES
 ) -> list[Entry]:
     """Raises NewerVersion for a game that has outgrown this node, whichever entries are asked."""
     rows = await sql.fetch(
-        """SELECT (SELECT format FROM games WHERE key = $1), version, at, hash, body, sealed
-           FROM events
-           WHERE game_key = $1 AND version > $2 AND version <= $3 ORDER BY version""",
+        f"""SELECT (SELECT format FROM {streams.heads} WHERE key = $1),
+                   version, at, hash, body, sealed
+            FROM {streams.events}
+            WHERE game_key = $1 AND version > $2 AND version <= $3 ORDER BY version""",
         key_of(game_id),
         after,
         min(through, LAST_VERSION),
@@ -86,11 +87,11 @@ async def read_guests(sql: Sql, game_id: str) -> dict[Seat, str]:
     return {seat: safe_name(name) for seat, name in rows}
 
 
-async def insert_head(sql: Sql, game_id: str) -> bool:
+async def insert_head(sql: Sql, game_id: str, streams: Streams = GAMES) -> bool:
     """A head at version 0, for the first append of the same transaction. False if it exists."""
     rows = await sql.write(
-        """INSERT INTO games (key, id, version, hash) VALUES ($1, $2, 0, $3)
-           ON CONFLICT DO NOTHING RETURNING key""",
+        f"""INSERT INTO {streams.heads} (key, id, version, hash) VALUES ($1, $2, 0, $3)
+            ON CONFLICT DO NOTHING RETURNING key""",
         key_of(game_id),
         game_id,
         b"",
@@ -113,25 +114,35 @@ def append_of(
     if format > 1 and not before.version:
         created, *rest = entries
         entries = [replace(created, sealed=_FENCE.encode() + (created.sealed or b"")), *rest]
+    append = append_to(GAMES, key, before.hash, entries, rows)
+    append.turn, append.wake_at, append.format = after.game.turn, wake_at, format
+    append.idempotency_key, append.fingerprint = idempotency_key, fingerprint
+    return append
+
+
+def append_to(
+    streams: Streams, key: int, old_hash: str, entries: Sequence[Entry], rows: Rows
+) -> Append:
+    """Of entries that follow `old_hash`, with no timer or idempotency key. It takes over `rows`."""
     *earlier, last = entries
     if earlier:
-        rows[EVENTS] = [_event_row(key, entry) for entry in earlier]
-    old_version = before.game.version
+        rows[streams.earlier_events] = [_event_row(key, entry) for entry in earlier]
+    old_version = entries[0].version - 1
     return Append(
         key=key,
         old_version=old_version,
-        old_hash=bytes.fromhex(before.hash) if old_version else b"",
+        old_hash=bytes.fromhex(old_hash) if old_version else b"",
         version=last.version,
         at=last.at,
         hash=bytes.fromhex(last.hash),
         body=last.body.decode(),
         sealed=last.sealed.decode() if last.sealed else None,
-        turn=after.game.turn,
-        wake_at=wake_at,
-        idempotency_key=idempotency_key,
-        fingerprint=fingerprint,
+        turn=None,
+        wake_at=None,
+        idempotency_key=None,
+        fingerprint=None,
         rows=rows,
-        format=format,
+        streams=streams,
     )
 
 
@@ -140,7 +151,9 @@ def _event_row(key: int, entry: Entry) -> EventRow:
     return EventRow(key, entry.version, entry.at, hash, entry.body.decode(), sealed)
 
 
-async def claim_due(database: Database, now: int, until: int, limit: int) -> list[str]:
+async def claim_due(
+    database: Database, now: int, until: int, limit: int, streams: Streams = GAMES
+) -> list[str]:
     """Ids of games whose timer is due. Other nodes leave them alone until `until`.
 
     A game of a newer release is not claimed, as that would keep it from the nodes that can play it.
@@ -149,17 +162,19 @@ async def claim_due(database: Database, now: int, until: int, limit: int) -> lis
     for timer in ("wake_at", "fenced_wake_at"):
         is_due = f"{timer} <= $1 AND format <= {LATEST_FORMAT}"
         # Looking first keeps an idle server from writing.
-        if not await database.fetch(f"SELECT 1 FROM games WHERE {is_due} LIMIT 1", now):
+        if not await database.fetch(f"SELECT 1 FROM {streams.heads} WHERE {is_due} LIMIT 1", now):
             continue
         async with database.transaction() as tx:
             due = await tx.fetch(
-                f"""SELECT key, id FROM games WHERE {is_due}
+                f"""SELECT key, id FROM {streams.heads} WHERE {is_due}
                     ORDER BY {timer} LIMIT $2 FOR UPDATE SKIP LOCKED""",
                 now,
                 limit,
             )
             keys = [key for key, _ in due]
-            await tx.write(f"UPDATE games SET {timer} = $1 WHERE key = ANY($2)", until, keys)
+            await tx.write(
+                f"UPDATE {streams.heads} SET {timer} = $1 WHERE key = ANY($2)", until, keys
+            )
         claimed += [game_id for _, game_id in due]
     return claimed
 

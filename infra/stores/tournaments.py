@@ -61,8 +61,9 @@ async def heads_after(sql: Sql, key: int, limit: int) -> list[Head]:
     return [Head(*row) for row in rows]
 
 
-async def lock_head(tx: Transaction, key: int) -> None:
-    await tx.fetch("SELECT 1 FROM tournaments WHERE key = $1 FOR UPDATE", key)
+async def lock_head(tx: Transaction, key: int) -> bool:
+    """Keep a tournament as it is until the commit. False if there is none."""
+    return bool(await tx.fetch("SELECT 1 FROM tournaments WHERE key = $1 FOR UPDATE", key))
 
 
 async def set_wake(sql: Sql, key: int, version: int, wake_at: int | None) -> None:
@@ -117,7 +118,8 @@ async def write_listing(sql: Sql, listing: Listing) -> None:
         """INSERT INTO tournament_listings VALUES ($1, $2, $3, $4, $5, $6)
            ON CONFLICT (tournament_key) DO UPDATE
            SET created_at = excluded.created_at, is_public = excluded.is_public,
-               owner = excluded.owner, summary = excluded.summary, standings = excluded.standings""",
+               owner = excluded.owner, summary = excluded.summary,
+               standings = excluded.standings""",
         *listing,
     )
 

@@ -38,11 +38,11 @@ def _check_text(field: str, text: str | None) -> None:
         )
 
 
-def _check_name(name: str) -> None:
-    _check_text("name", name)
+def check_name(name: str, field: str = "name") -> None:
+    _check_text(field, name)
     if shows_nothing(name):
         raise ValueError(
-            say("player.blank_name", "{field}: give at least one visible character", field="name")
+            say("player.blank_name", "{field}: give at least one visible character", field=field)
         )
 
 
@@ -53,7 +53,7 @@ class SignUp(Struct, forbid_unknown_fields=True):
     external_id: ExternalId | None = None
 
     def __post_init__(self) -> None:
-        _check_name(self.name)
+        check_name(self.name)
         _check_text("external_id", self.external_id)
 
 
@@ -63,7 +63,7 @@ class Rename(Struct, forbid_unknown_fields=True):
     name: Name
 
     def __post_init__(self) -> None:
-        _check_name(self.name)
+        check_name(self.name)
 
 
 class PlayersQuery(PageQuery):

@@ -29,6 +29,7 @@ _CODES = {
     403: "not_seated forbidden",
     404: "not_found",
     409: "not_your_turn wrong_phase seat_taken already_seated game_not_started game_over "
+    "already_entered scores_missing too_few_entrants tournament_full tournament_over "
     "not_revealed already_queued",
     412: "stale_version",
     413: "too_large",

@@ -21,7 +21,7 @@ from manille.domain.events import (
     Looked,
 )
 from manille.domain.game import Game
-from manille.domain.seats import ByTeam, Seat, Team
+from manille.domain.seats import NOTHING, ByTeam, Seat, Team
 from manille.domain.times import format_time
 from manille.infra.db.appends import FEED, NOTICES, Rows
 from manille.infra.db.database import Transaction
@@ -89,8 +89,10 @@ class Notice(Struct):
 def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
     app, last = after.game.created.app, after.version
     assert app, "only the games of an app have an outbox"
+    # A duplicate game's entries reach the feed when its round has ended.
+    versions = () if after.game.is_duplicate else range(last - len(events) + 1, last + 1)
     return {
-        FEED: [FeedRow(key, version, app) for version in range(last - len(events) + 1, last + 1)],
+        FEED: [FeedRow(key, version, app) for version in versions],
         NOTICES: [
             NoticeRow(
                 game_key=key,
@@ -150,13 +152,15 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
     if game.created.origin != "played":
         return
     players = {seat: who.player for seat, who in game.seats.items() if who.player}
-    data = NoticeData(game=after.id, version=game.version, players=players, score=game.score)
+    # How each deal went is a hint to tables that have yet to play it.
+    score = NOTHING if game.is_duplicate and not game.ended else game.score
+    data = NoticeData(game=after.id, version=game.version, players=players, score=score)
     for event in events:
         if isinstance(event, GameCreated):
             yield from _offers(game, data)
         elif isinstance(event, Dealt) and event.deal == 1:
             yield "game.started", data
-        elif isinstance(event, DealScored):
+        elif isinstance(event, DealScored) and not game.is_duplicate:
             yield "game.deal_scored", replace(data, deal=event.deal, awarded=event.awarded)
     if game.ended:
         yield "game.ended", replace(data, winner=game.ended.winner, reason=game.ended.reason)

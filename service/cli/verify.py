@@ -7,6 +7,7 @@ import click
 from manille.domain.notation.write import write_pair, write_result
 from manille.domain.proof import findings
 from manille.service.cli.files import UnreadableFile, is_json, read_bytes, verified_record
+from manille.service.cli.verify_tournament import names_a_tournament, tournament_verdict
 
 
 def _hex_values(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -34,8 +35,14 @@ def _hex_values(_: click.Context, __: click.Parameter, values: tuple[str, ...]) 
     callback=_hex_values,
     help="A hash seen during play, which must be in the chain. May be repeated.",
 )
-def verify(file: str, keys: list[str], hashes: list[str]) -> None:
-    """Check that a game's record is fair and unaltered.
+@click.option(
+    "--games",
+    multiple=True,
+    metavar="FILE",
+    help="For a tournament: a game's record or an export, with games that its record lacks.",
+)
+def verify(file: str, keys: list[str], hashes: list[str], games: tuple[str, ...]) -> None:
+    """Check that a game's or a tournament's record is fair and unaltered.
 
     The exit code is 0 if the record is sound, 1 if it is not, and 2 if the file is unreadable.
     FILE may be - for standard input.
@@ -47,6 +54,9 @@ def verify(file: str, keys: list[str], hashes: list[str]) -> None:
             "this is not a record, which is JSON. "
             "A typed-in game has no proof: `manille replay` referees it",
         )
+    if names_a_tournament(data):
+        click.echo(tournament_verdict(file, data, games, keys, hashes))
+        return
     _, verified = verified_record(file, data, keys, hashes)
     game, found = verified.game, findings(verified)
     assert game.ended

@@ -24,7 +24,10 @@ def check_visible(game: Game, caller: Caller) -> None:
     created = game.created
     if created.visibility != "private" or caller.player in created.invited:
         return
-    if not is_host(game, caller) and caller.player not in (created.reserved or {}).values():
+    if caller.player in (created.reserved or {}).values():
+        return
+    # Only its tournament can open a duplicate game to others: see `Viewer.visible`.
+    if not is_host(game, caller) or game.is_duplicate:
         raise no_such_game()
 
 

@@ -1,9 +1,11 @@
 """Views as the server gives them: the domain's, with the id, hash, deadline and today's names."""
 
+from collections.abc import Awaitable, Callable
+
 from msgspec import Struct
 
 from manille.domain.chain import Snapshot
-from manille.domain.game import Occupant
+from manille.domain.game import Game, Occupant
 from manille.domain.seats import Seat
 from manille.domain.times import format_time
 from manille.domain.view import Names, Seats, View, seats_of, view
@@ -15,6 +17,9 @@ from manille.service.api.caller import Caller
 from manille.service.games.access import check_visible
 from manille.service.games.states import GAMES_IN_PROCESS, States
 from manille.service.games.timing import deadline
+
+# Given a game, a caller and `open_hands`, it may raise a Refusal.
+TournamentCheck = Callable[[Game, Caller, bool], Awaitable[None]]
 
 
 class _Named(Struct, gc=False):
@@ -29,11 +34,15 @@ class Viewer:
     def __init__(self, database: Database, identities: Identities, states: States) -> None:
         self._database, self._identities, self._states = database, identities, states
         self._named = Recent[str, _Named](GAMES_IN_PROCESS, seconds=30)
+        self.check_tournament_game: TournamentCheck | None = None
 
-    async def visible(self, game_id: str, caller: Caller) -> Snapshot:
-        """The game as it is now, if the caller may see it."""
+    async def visible(self, game_id: str, caller: Caller, *, open_hands: bool = False) -> Snapshot:
+        """The game as it is now, if the caller may see it, or with `open_hands` others' cards."""
         snapshot = await self._states.current(game_id)
-        check_visible(snapshot.game, caller)
+        if snapshot.game.created.tournament and self.check_tournament_game:
+            await self.check_tournament_game(snapshot.game, caller, open_hands)
+        else:
+            check_visible(snapshot.game, caller)
         return snapshot
 
     async def draw(self, snapshot: Snapshot, caller: Caller) -> View:

@@ -104,19 +104,19 @@ class Past:
         return await self.answers.get(key, make, long=long)
 
     async def deal(self, caller: Caller, game_id: str, deal: int) -> Prepared:
-        start, end = await self._span(await self.viewer.visible(game_id, caller), deal)
+        start, end = await self._span(await self._with_hands(game_id, caller), deal)
         render = partial(renderings.deal, number=deal, start=start.game)
         return await self._rendered(("deal", end.hash), render, end, after=start.version)
 
     async def record(self, caller: Caller, game_id: str) -> Prepared:
-        snapshot = await self.viewer.visible(game_id, caller)
+        snapshot = await self._with_hands(game_id, caller)
         _check_ended(snapshot, say("game.record", "record"))
         signature = await read_signature(self.database, snapshot.id)
         render = partial(renderings.record, game_id=snapshot.id, signature=signature)
         return await self._rendered(("record", snapshot.hash, signature), render, snapshot)
 
     async def notation(self, caller: Caller, game_id: str, language: Language) -> Prepared:
-        snapshot = await self.viewer.visible(game_id, caller)
+        snapshot = await self._with_hands(game_id, caller)
         _check_ended(snapshot, say("game.notation", "notation"))
         names, at = await self.viewer.names(snapshot), snapshot.created_at
         render = partial(
@@ -126,7 +126,7 @@ class Past:
         return await self._rendered(key, render, snapshot)
 
     async def analysis(self, caller: Caller, game_id: str, deal: int) -> Prepared:
-        start, end = await self._span(await self.viewer.visible(game_id, caller), deal)
+        start, end = await self._span(await self._with_hands(game_id, caller), deal)
         check_solver()
 
         async def analyse() -> Analysis:
@@ -135,6 +135,9 @@ class Past:
             return await self.solver_pool.analyse(end.game.rules, events)
 
         return await self.answers.get(None, partial(self.analyses.get, end, analyse))
+
+    async def _with_hands(self, game_id: str, caller: Caller) -> Snapshot:
+        return await self.viewer.visible(game_id, caller, open_hands=True)
 
     async def _sheet(self, snapshot: Snapshot, seat: Seat | None) -> ScoreSheet:
         last = snapshot.game.last_deal

@@ -54,6 +54,7 @@ from manille.service.runtime.randomness import fork
 from manille.service.runtime.settings import Settings
 from manille.service.runtime.signing_key import start_signing
 from manille.service.runtime.solver_pool import SolverPool
+from manille.service.tournaments.wiring import Tournaments
 
 _PURGED_AT_ONCE = 2000
 
@@ -141,6 +142,19 @@ class Node:
             database, sifter, background, guard, settings.webhook_timeout, clock, fork(random)
         )
         self.webhooks = Webhooks(database, limits, guard, self.sender, clock, random)
+        self.tournaments = Tournaments(
+            settings,
+            database,
+            signer,
+            identities,
+            long_work,
+            answers,
+            writer,
+            viewer,
+            self.hub,
+            clock,
+            random,
+        )
         writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
         identities.on_change = self._identities_changed
         if redis:
@@ -159,6 +173,7 @@ class Node:
         start(self.sender.keep_sending())
         start(self.hub.keep_polling())
         start(self.presence.keep_sharing())
+        self.tournaments.start(self.background)
         if self.hub.wakeups:
             start(self.hub.wakeups.run())
             start(every(SHARE_SECONDS, self.limits.share))

@@ -11,9 +11,7 @@ def no_such_tournament() -> Refusal:
 
 
 def not_organiser() -> Refusal:
-    return Refusal(
-        "forbidden", say("tournament.organisers_only", "Only an organiser can do this")
-    )
+    return Refusal("forbidden", say("tournament.organisers_only", "Only an organiser can do this"))
 
 
 def is_organiser(state: Tournament, caller: Caller) -> bool:

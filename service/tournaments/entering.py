@@ -34,7 +34,9 @@ async def check_players(identities: Identities, caller: Caller, ids: Iterable[st
         if id not in known or known[id].name is None or known[id].app not in (None, caller.app):
             raise Refusal(
                 "invalid_request",
-                say("entrant.unknown", "{id} is no entrant, and no player whom you can name", id=id),
+                say(
+                    "entrant.unknown", "{id} is no entrant, and no player whom you can name", id=id
+                ),
             )
 
 

@@ -58,7 +58,9 @@ class Entrants:
 
     async def enter(self, caller: Caller, id: str, request: NewEntrant, key: Key) -> EntrantDetail:
         authorise = partial(check_visible, caller=caller)
-        after = await self.writer.change(id, partial(self._draft, caller, [request]), authorise, key)
+        after = await self.writer.change(
+            id, partial(self._draft, caller, [request]), authorise, key
+        )
         state = after.state
         entrant = None if request.name else state.entrant_of(request.player or caller.player)
         entrant = entrant or list(state.entrants.values())[-_size([request])]
@@ -150,6 +152,8 @@ def _amend(draft: Draft, caller: Caller, entrant: Entrant, request: EntrantChang
     if request.club or request.no_club:
         draft.add(ClubChanged(id, draft.club(request.club or None)))
     if request.partner:
-        draft.pair(id, find_entrant(draft.state, request.partner), entrant.player, insist=organising)
+        draft.pair(
+            id, find_entrant(draft.state, request.partner), entrant.player, insist=organising
+        )
     if request.substitute:
         draft.add(Withdrew(id, request.substitute))

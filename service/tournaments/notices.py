@@ -49,7 +49,7 @@ def round_notices(snapshot: TournamentSnapshot, app: str) -> list[NoticeRow]:
                 NoticeRow(
                     game_key=key_of(snapshot.id),
                     app_id=app,
-                    id=f"{snapshot.id}_{snapshot.version}_{id}",
+                    id=f"{snapshot.id}_{snapshot.version}_{id}_{snapshot.hash[:8]}",
                     type=ROUND_DRAWN,
                     payload=msgspec.json.encode(notice).decode(),
                     at=snapshot.at,

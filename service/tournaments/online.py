@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from random import Random
 
 from manille.domain import table
@@ -15,7 +15,7 @@ from manille.domain.tournaments.tournament import Tournament
 from manille.infra.db.appends import LATE_FEED, NOTICES, Rows
 from manille.infra.db.database import Transaction, Unavailable
 from manille.infra.db.rows import LateFeedRow
-from manille.infra.stores.events import key_of, read_entries, read_versions
+from manille.infra.stores.events import key_of, read_entries
 from manille.service.games.tables import fresh_secrets
 from manille.service.games.writer import Writer, Written
 from manille.service.tournaments.notices import round_notices
@@ -79,9 +79,8 @@ class OnlineGames:
             await asyncio.sleep(0.005)
         raise Unavailable("the game is locked")
 
-    async def rows_for_app(
+    def rows_for_app(
         self,
-        tx: Transaction,
         before: TournamentSnapshot,
         after: TournamentSnapshot,
         events: Sequence[TournamentEvent],
@@ -92,7 +91,6 @@ class OnlineGames:
             rows[NOTICES] = round_notices(after, app)
         if app and round and not is_open(before.state, round.number) and not after.state.in_play:
             matches = after.state.rounds[round.number - 1].matches
-            row = partial(LateFeedRow, key_of(after.id), app)
-            heads = await read_versions(tx, [key_of(each.game) for each in matches if each.game])
-            rows[LATE_FEED] = [row(head.key, head.version) for head in heads]
+            played = [key_of(each.game) for each in matches if each.game]
+            rows[LATE_FEED] = [LateFeedRow(key_of(after.id), app, key) for key in played]
         return rows

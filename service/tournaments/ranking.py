@@ -132,10 +132,14 @@ class Ranking:
     async def _results(self, key: int) -> list[tuple[Person, str | None, Tally]]:
         """A guest whose name was erased can no longer be told from another, and is left out."""
         listing = await tournaments.read_listing(self.database, key)
-        places = msgspec.json.decode(listing and listing.standings or "[]", type=list[FinalPlace])
+        places = msgspec.json.decode((listing and listing.standings) or "[]", type=list[FinalPlace])
         names = await self.names.read(key, {p.entrant: p.player for p in places if p.player})
         return [
-            (Person(place.player, None if place.player else same_name(name or "")), name, place.tally)
+            (
+                Person(place.player, None if place.player else same_name(name or "")),
+                name,
+                place.tally,
+            )
             for place in places
             if (name := names.get(place.entrant)) or place.player
         ]

@@ -56,6 +56,8 @@ class Records:
         for id in ids:
             if key_of(id) in here:  # an imported tournament may have come without it
                 signature = await read_signature(self.database, id)
-                records.append(game_record_json(id, await read_entries(self.database, id), signature))
+                records.append(
+                    game_record_json(id, await read_entries(self.database, id), signature)
+                )
                 await pause()
         return records

@@ -35,7 +35,12 @@ class Results(Projection):
                 tournament_id, result = found
                 results[tournament_id][game.id] = result
         changes = [await self._count(tx, id, by_game) for id, by_game in results.items()]
-        return lambda: [self._writer.announce(changed) for changed in changes if changed]
+
+        def announce() -> None:
+            for changed in filter(None, changes):
+                self._writer.announce(changed)
+
+        return announce
 
     async def _count(
         self, tx: Transaction, tournament_id: str, results: dict[str, GameScored]

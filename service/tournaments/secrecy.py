@@ -7,7 +7,7 @@ from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.domain.tournaments.games import is_open
 from manille.service.api.caller import Caller
-from manille.service.games.access import check_visible, no_such_game
+from manille.service.games.access import is_host, no_such_game
 from manille.service.tournaments.access import can_see
 from manille.service.tournaments.states import TournamentStates
 
@@ -29,8 +29,9 @@ class Secrecy:
         try:
             state = (await self.states.current(place.id)).state
         except Refusal:  # it was imported without its tournament
-            check_visible(game, caller)
-            return
+            if plays or is_host(game, caller):
+                return
+            raise no_such_game() from None
         if not can_see(state, caller):
             raise no_such_game()
         if not is_open(state, place.round):

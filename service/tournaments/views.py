@@ -1,11 +1,18 @@
 """A tournament's state as its routes show it."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from manille.domain.times import format_time
 from manille.domain.tournaments.chain import TournamentSnapshot
 from manille.domain.tournaments.standings import Place, club_standings, percentage
-from manille.domain.tournaments.tournament import Entrant, Match, Round, Tally, Tournament, winner_of
+from manille.domain.tournaments.tournament import (
+    Entrant,
+    Match,
+    Round,
+    Tally,
+    Tournament,
+    winner_of,
+)
 from manille.infra.stores.tournaments import SEASON, TITLE
 from manille.service.api.caller import Caller
 from manille.service.tournaments import schemas
@@ -19,9 +26,9 @@ def tournament_view(
 ) -> schemas.TournamentView:
     state, created, round = snapshot.state, snapshot.state.created, snapshot.state.in_play
     own, draw_at = state.entrant_of(caller.player), next_draw(snapshot)
-    titles = {"name": names.get(TITLE), "season": names.get(SEASON)}
+    summary = replace(summary_of(snapshot), name=names.get(TITLE), season=names.get(SEASON))
     return schemas.TournamentView(
-        **asdict(summary_of(snapshot)) | titles,
+        **asdict(summary),
         version=snapshot.version,
         hash=snapshot.hash,
         seal=created.seal,

@@ -74,7 +74,7 @@ def append_of(
     rows: Rows,
     key: IdempotencyKey | None = None,
 ) -> Append:
-    append = append_to(TOURNAMENTS, key_of(after.id), before.version, before.hash, entries, rows)
+    append = append_to(TOURNAMENTS, key_of(after.id), before.hash, entries, rows)
     append.wake_at = next_duty(after)
     if key:
         append.idempotency_key, append.fingerprint = key.key, key.fingerprint
@@ -140,7 +140,7 @@ class TournamentWriter:
         """Write events that were decided, to `announce` after the commit. Raises HeadMoved."""
         after, entries = extend(before, events, self.clock())
         stopped = await self.online.stop(tx, before, after)
-        rows = await self.online.rows_for_app(tx, before, after, events)
+        rows = self.online.rows_for_app(before, after, events)
         append = append_of(before, after, entries, rows, key)
         if not await tx.append([append]):
             raise HeadMoved("the tournament is locked")

@@ -20,7 +20,7 @@ ADDED_FIELDS: dict[str, set[str]] = {
     "Analysis": {"named_by", "turned_card"},
     "Statistics": {"choices_passed"},
     "ScoredDeal": {"turned_points"},
-    "GameCreated": {"absence", "held"},
+    "GameCreated": {"tournament", "absence", "held"},
     "Dealt": {"turned_card"},
     "View": {
         "absence",

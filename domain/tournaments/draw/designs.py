@@ -23,7 +23,7 @@ _BY_XOR = (4, 8)  # adding leaves too few rounds for these
 
 
 def later_rounds(first: Sequence[Sequence[str]], lot: Lot) -> list[list[list[str]]]:
-    """Rounds in which nobody meets anyone from `first` or from another of them. There may be none."""
+    """Rounds that repeat no meeting of `first` or of each other. There may be none."""
     size = len(first)
     grid = [lot.shuffled(table) for table in lot.shuffled(first)]
 

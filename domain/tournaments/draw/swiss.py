@@ -38,8 +38,10 @@ def swiss_tables(state: Tournament, field: Lineup, lot: Lot) -> list[Table]:
     return list(tables)
 
 
-def _nearest(one: int, rest: list[int], allowed: Allowed, mates: Mates, bye: int) -> tuple[int, Mates]:
-    """The first opponent in `rest` who forces no needless rematch, and the others' matching then."""
+def _nearest(
+    one: int, rest: list[int], allowed: Allowed, mates: Mates, bye: int
+) -> tuple[int, Mates]:
+    """The first of `rest` who forces no needless rematch, and how the others then pair off."""
     for other in rest:
         others = [each for each in rest if each != other]
         trial = {a: b for a, b in mates.items() if not {a, b} & {one, other}}

@@ -5,7 +5,8 @@ from functools import cache
 from itertools import count
 from operator import attrgetter
 
-from manille.infra.db.appends import EVENTS, Append, Effect, minute_of, rows_of
+from manille.infra.db.appends import Append, Effect, Streams, minute_of, rows_of
+from manille.infra.db.rows import EventRow
 
 # The fields of an Append that make up the SQL type `head_move`, in that type's order. The type
 # calls the idempotency key `once`.
@@ -34,13 +35,13 @@ WITH locked AS MATERIALIZED (
     SELECT n.*
     FROM ROWS FROM (unnest($1::head_move[]), unnest($2::integer[]), unnest($3::integer[]))
              AS n({", ".join(_HEAD_MOVE)}, minute, format),
-         LATERAL (SELECT FROM games g
+         LATERAL (SELECT FROM {{heads}} g
                   WHERE g.key = n.key AND g.version = n.old_version AND g.hash = n.old_hash
                     AND g.format <= n.format
                   FOR NO KEY UPDATE SKIP LOCKED) AS head
     WHERE (SELECT true FROM idempotency i WHERE i.key = n.idempotency_key) IS NULL
 ), moved AS (
-    UPDATE games g
+    UPDATE {{heads}} g
     SET version = n.version, hash = n.hash, turn = n.turn, format = n.format,
         wake_at = CASE WHEN n.format = 1 AND n.wake_at IS NOT NULL
                        THEN least(g.wake_at, n.wake_at) END,
@@ -51,7 +52,7 @@ WITH locked AS MATERIALIZED (
     WHERE g.key = n.key AND g.key = ANY(ARRAY(SELECT key FROM locked))
     RETURNING n.*
 ), last_events AS (
-    INSERT INTO events (game_key, version, at, hash, body, sealed)
+    INSERT INTO {{events}} (game_key, version, at, hash, body, sealed)
     SELECT key, version, at, hash, body, sealed FROM moved
 ), used_keys AS (
     INSERT INTO idempotency (key, fingerprint, minute, version)
@@ -70,15 +71,16 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
     ]
     for effect, effect_rows in rows.items():
         # Events travel as one array of rows, and the other effects as an array for each column.
-        args += [effect_rows] if effect is EVENTS else zip(*effect_rows, strict=True)
-    return _statement(tuple(rows)), args
+        args += [effect_rows] if effect.row_type is EventRow else zip(*effect_rows, strict=True)
+    return _statement(batch[0].streams, tuple(rows)), args
 
 
 @cache
-def _statement(effects: tuple[Effect, ...]) -> str:
-    parts, number = [_MOVE_HEADS], count(4)  # $1 to $3 are taken
+def _statement(streams: Streams, effects: tuple[Effect, ...]) -> str:
+    parts = [_MOVE_HEADS.format(heads=streams.heads, events=streams.events)]
+    number = count(4)  # $1 to $3 are taken
     for place, effect in enumerate(effects):
-        kinds = ["new_event"] if effect is EVENTS else effect.columns.values()
+        kinds = ["new_event"] if effect.row_type is EventRow else effect.columns.values()
         arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)
         sql = effect.sql.format(
             rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",

@@ -17,7 +17,7 @@ from functools import cache, lru_cache
 import msgspec
 from msgspec.structs import asdict
 
-from manille.infra.db.appends import FEED, Append, Effect, minute_of, rows_of
+from manille.infra.db.appends import FEED, LATE_FEED, Append, Effect, minute_of, rows_of
 from manille.infra.db.database import Row, T, Transaction, Unavailable, Unusable
 from manille.infra.db.schema import migrate
 from manille.infra.db.sqlite.wal import Wal
@@ -38,7 +38,7 @@ _LONGEST_WAIT = 60
 
 # The parameters are named after the fields of an Append.
 _MOVE_HEAD = """
-UPDATE games
+UPDATE {heads}
 SET version = :version, hash = :hash, turn = :turn, format = :format,
     wake_at = iif(:format = 1, min(coalesce(wake_at, :wake_at), :wake_at), NULL),
     fenced_wake_at = iif(:format > 1, min(coalesce(fenced_wake_at, :wake_at), :wake_at), NULL),
@@ -46,7 +46,7 @@ SET version = :version, hash = :hash, turn = :turn, format = :format,
 WHERE key = :key AND version = :old_version AND hash = :old_hash AND format <= :format
   AND NOT EXISTS (SELECT 1 FROM idempotency WHERE key = :idempotency_key)"""
 _ADD_LAST_EVENT = """
-INSERT INTO events (game_key, version, at, hash, body, sealed) VALUES (?, ?, ?, ?, ?, ?)"""
+INSERT INTO {events} (game_key, version, at, hash, body, sealed) VALUES (?, ?, ?, ?, ?, ?)"""
 _USE_KEY = "INSERT INTO idempotency (key, fingerprint, minute, version) VALUES (?, ?, ?, ?)"
 
 # SQLite has no transaction ids, so the feed is ordered by this counter. It never lags the clock,
@@ -88,13 +88,15 @@ class _Transaction:
 
     async def append(self, batch: Sequence[Append]) -> set[int]:
         execute, for_each = self._connection.execute, self._connection.executemany
-        moved = [a for a in batch if execute(_MOVE_HEAD, asdict(a)).rowcount]
+        streams = batch[0].streams
+        move_head = _MOVE_HEAD.format(heads=streams.heads)
+        moved = [a for a in batch if execute(move_head, asdict(a)).rowcount]
         for effect, rows in rows_of(moved).items():
-            if effect is FEED:
+            if effect in (FEED, LATE_FEED):
                 execute(_NEXT_FEED_XID, (time.time_ns() // 1000,))
             for_each(_effect_sql(effect), rows)
         events = [(a.key, a.version, a.at, a.hash, a.body, a.sealed) for a in moved]
-        for_each(_ADD_LAST_EVENT, events)
+        for_each(_ADD_LAST_EVENT.format(events=streams.events), events)
         keys = [
             (a.idempotency_key, a.fingerprint, minute_of(a.at), a.version)
             for a in moved
