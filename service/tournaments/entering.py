@@ -96,7 +96,7 @@ class Draft:
         if request.name:
             self.name(id, request.name)
         if request.partner_name:
-            partner = self.state.entrants[self._guest(request.partner_name, request.club)]
+            partner = self._guest(request.partner_name, request.club)
         if partner:
             self.pair(id, partner, player)
         if request.replaces:
@@ -113,11 +113,11 @@ class Draft:
     def _partner(self, id: str | None) -> Entrant | None:
         return self.state.entrants.get(id or "") or self.state.entrant_of(id)
 
-    def _guest(self, name: str, club: str | None) -> str:
+    def _guest(self, name: str, club: str | None) -> Entrant:
         id = self.state.next_entrant_id()
         self.add(Entered(id, club=self.club(club)))
         self.name(id, name)
-        return id
+        return self.state.entrants[id]
 
     def _come_back(self, entrant: Entrant, cut: str | None, club: str | None) -> None:
         if entrant.left:

@@ -1,7 +1,7 @@
 """Following a tournament as server-sent events.
 
-Each frame is the whole state as its reader sees it, so one that is missed costs nothing. A change on
-this node reaches its listeners at once, and one elsewhere when the heads are next polled.
+Each frame is the whole state as its reader sees it, so one that is missed costs nothing. A change
+on this node reaches its listeners at once, and one elsewhere when the heads are next polled.
 """
 
 import asyncio

@@ -147,13 +147,13 @@ class TournamentsController(ApiController):
         request: ApiRequest,
         tournament_id: PathId,
         tournaments: Service[Tournaments],
-        games: Annotated[bool, _GAMES] = True,
+        with_games: Annotated[bool, _GAMES] = True,
     ) -> Response[bytes]:
         """Download the signed record of a tournament that has ended.
 
         `manille verify` checks it with no server. It holds no names.
         """
-        record = await tournaments.records.get(request.caller, tournament_id, with_games=games)
+        record = await tournaments.records.get(request.caller, tournament_id, with_games=with_games)
         return PreparedResponse(record, f"manille-tournament-{tournament_id}.json")
 
     @get(f"{_ONE}/organiser-key", guards=[is_known])

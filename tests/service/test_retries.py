@@ -16,6 +16,7 @@ from tests.harness import Api, ok, refusal, wait_until
 from tests.service.backends import Receiver
 from tests.service.deals import CONCEDE, LOOK, PASS, trump
 from tests.service.relay import Relay
+from tests.service.tournaments import retried as tournaments
 from tests.service.watching import at_once
 
 KEYED = [op for op in OPERATIONS if op.method not in ("GET", "DELETE")]
@@ -103,8 +104,9 @@ def resend_delivery(node):
 
 def prepared(operation, node):
     """A function that sends one request, with one key, through any client."""
-    assert operation.id in globals(), f"Add a function `{operation.id}` to this file"
-    path, who, body = globals()[operation.id](node)
+    known = globals() | tournaments.REQUESTS
+    assert operation.id in known, f"Add a function `{operation.id}` to this file"
+    path, who, body = known[operation.id](node)
     content = {"content" if isinstance(body, bytes) else "json": body}
     key = str(uuid4())
     return lambda api: api.request(operation.method, path, who, key=key, **content)
@@ -112,6 +114,7 @@ def prepared(operation, node):
 
 def rows(store):
     tables = ["events", "games", "players", "tokens", "tickets", "webhooks", "idempotency"]
+    tables.append("tournament_events")
     [counts] = store.query(f"SELECT {', '.join(f'(SELECT count(*) FROM {t})' for t in tables)}")
     return counts
 

@@ -8,6 +8,7 @@ import pytest
 from manille.service.api.openapi.operations import OPERATIONS
 from tests.harness import ok
 from tests.service.backends import ONE_DEAL
+from tests.service.tournaments import test_permissions as tournaments
 
 NOTATION = (Path(__file__).parents[2] / "fixtures/sample-game.txt").read_bytes()
 
@@ -179,7 +180,7 @@ class Scene:
 
 
 def test_every_route_is_in_the_table_and_those_of_a_game_also_as_private():
-    assert {name.partition("/")[0] for name in ROWS} == set(BY_ID)
+    assert {name.partition("/")[0] for name in ROWS} | tournaments.COVERED == set(BY_ID)
     for name, rows in ROWS.items():
         assert len(rows) == 1 + ("game_id" in BY_ID[name.partition("/")[0]].path_types), name
 

@@ -37,13 +37,13 @@ def test_an_evening_of_22_from_the_list_to_a_record_that_verifies(api, tmp_path)
     assert record.json()["entries"][:-1] == before["entries"]
     assert "Guest" not in record.text and "Kermis" not in record.text
     (tmp_path / "record.json").write_bytes(record.content)
-    [key] = ok(api.get("/v1/keys"))["keys"]
+    [key] = ok(api.get("/v1/signing-keys"))["keys"]
     verified = run_manille("verify", str(tmp_path / "record.json"), "--key", key["public_key"])
     assert verified.stdout.startswith(f"Sound: tournament {evening.id}"), verified.stderr
 
 
 def test_two_organisers_who_draw_together_get_one_round(cluster):
-    one, other = cluster.apis
+    one, other = cluster.api(0), cluster.api(1)
     evening, second = Evening(one, 24), one.sign_up()
     ok(evening.send("POST", "/organisers", player=second.id), 201)
     path = evening.path + "/rounds"
@@ -53,9 +53,9 @@ def test_two_organisers_who_draw_together_get_one_round(cluster):
 
 
 def test_a_hall_that_enters_at_once_on_two_nodes_all_gets_in(cluster):
-    evening = Evening(cluster.apis[0])
+    evening = Evening(cluster.api(0))
     path = evening.path + "/entrants"
-    sends = [(api, api.sign_up()) for api in cluster.apis for _ in range(8)]
+    sends = [(api, api.sign_up()) for api in map(cluster.api, range(16))]
     answers = at_once(*[lambda api=api, who=who: api.post(path, who) for api, who in sends])
     assert {ok(each, 201)["player"] for each in answers} == {who.id for _, who in sends}
     assert len({each.json()["id"] for each in answers}) == evening.get()["entrant_count"] == 16
@@ -70,14 +70,17 @@ def test_a_list_is_entered_whole_or_not_at_all(api):
     assert evening.get()["entrant_count"] == 1
     good = [{"name": "Ann", "club": "De Troef"}, {"name": "Bea", "club": "de  troef"}]
     entered = ok(evening.send("POST", "/entrant-list", entrants=good), 201)["entrants"]
-    assert [(each["id"], each["club"]) for each in entered] == [("e2", "De Troef"), ("e3", "De Troef")]
+    assert [(each["id"], each["club"]) for each in entered] == [
+        ("e2", "De Troef"),
+        ("e3", "De Troef"),
+    ]
 
 
 def test_a_player_follows_their_own_table_from_another_node(cluster):
-    evening, ann = Evening(cluster.apis[0], 3, rounds=1), cluster.apis[0].sign_up("Ann")
+    evening, ann = Evening(cluster.api(0), 3, rounds=1), cluster.api(0).sign_up("Ann")
     evening.enter(ann)
     stream = evening.path + "/stream"
-    with cluster.apis[1].http.stream("GET", stream, headers=ann.headers) as answer:
+    with cluster.api(1).http.stream("GET", stream, headers=ann.headers) as answer:
         heard = frames(answer.iter_lines())
         assert next(heard).data["you"]["place"] is None
         seats = evening.draw()["games"][0]["seats"]
@@ -86,7 +89,7 @@ def test_a_player_follows_their_own_table_from_another_node(cluster):
         ok(evening.score(1, 1))
         [last] = list(heard)
     assert last.data["status"] == "finished"
-    assert cluster.apis[1].get(stream, headers={"Last-Event-ID": last.id}).status_code == 204
+    assert cluster.api(1).get(stream, headers={"Last-Event-ID": last.id}).status_code == 204
 
 
 def test_the_key_lets_an_organiser_carry_on_elsewhere_until_someone_is_removed(api):
@@ -94,7 +97,9 @@ def test_the_key_lets_an_organiser_carry_on_elsewhere_until_someone_is_removed(a
     key = evening.get("/organiser-key")["key"]
     assert ok(evening.send("POST", "/organisers", phone, key=key), 201)["you_organise"]
     ok(evening.send("POST", "/rounds", phone), 201)
-    assert [each["id"] for each in ok(api.get("/v1/tournaments", phone))["tournaments"]] == [evening.id]
+    assert [each["id"] for each in ok(api.get("/v1/tournaments", phone))["tournaments"]] == [
+        evening.id
+    ]
     ok(evening.send("DELETE", f"/organisers/{phone.id}"), 204)
     assert ok(api.get("/v1/tournaments", phone, params={"only": "mine"}))["tournaments"] == []
     assert refusal(evening.send("POST", "/organisers", thief, key=key)) == (404, "not_found")
@@ -130,7 +135,10 @@ def test_the_clock_starts_at_the_draw_and_can_be_paused(start_local, clock):
     paused = ok(evening.send("PUT", "/rounds/1/clock", running=False))["clock"]
     assert paused == {"running": False, "ends_at": None, "seconds_left": 900}
     clock.advance(600)
-    assert ok(evening.send("PUT", "/rounds/1/clock", running=True))["clock"]["ends_at"] > started["ends_at"]
+    assert (
+        ok(evening.send("PUT", "/rounds/1/clock", running=True))["clock"]["ends_at"]
+        > started["ends_at"]
+    )
     assert ok(evening.send("PUT", "/rounds/1/clock", running=False))["clock"] == paused
 
 
@@ -191,7 +199,11 @@ def test_erasure_takes_a_players_name_and_the_names_that_they_typed(api, node_st
     assert evening.play().standings()["e5"]["name"] == "Ann"
     ok(api.delete("/v1/players/me", ann), 204)
     ok(evening.send("PATCH", "/entrants/e1", erase_name=True))
-    assert [evening.standings()[id]["name"] for id in ("e1", "e2", "e5")] == [None, "Zeldzaam 2", None]
+    assert [evening.standings()[id]["name"] for id in ("e1", "e2", "e5")] == [
+        None,
+        "Zeldzaam 2",
+        None,
+    ]
     drawn = evening.draw()
     assert sorted(seated(drawn) + drawn["sitting_out"]) == ["e1", "e2", "e3", "e4"]
     ok(api.delete("/v1/players/me", evening.organiser), 204)
