@@ -59,16 +59,21 @@ async def follow_game(sql: Sql, key: int) -> None:
     await sql.write("UPDATE games SET followed = true WHERE key = $1 AND NOT followed", key)
 
 
-async def replace_round_calls(tx: Transaction, tournament: str, bodies: Mapping[str, str]) -> None:
-    """`bodies` are by player."""
-    earlier = await tx.write(
-        "DELETE FROM round_calls WHERE tournament = $1 RETURNING player_id", tournament
+async def replace_round_calls(
+    tx: Transaction, tournament: str, earlier: Mapping[str, str], bodies: Mapping[str, str]
+) -> None:
+    """Both are by player. Only those that differ are written, as one table moves on at a time."""
+    changed = {p for p in earlier.keys() | bodies.keys() if earlier.get(p) != bodies.get(p)}
+    await tx.write(
+        "DELETE FROM round_calls WHERE tournament = $1 AND player_id = ANY($2)",
+        tournament,
+        list(changed),
     )
     await tx.write_many(
         "INSERT INTO round_calls (player_id, tournament, body) VALUES ($1, $2, $3)",
-        [(player, tournament, body) for player, body in bodies.items()],
+        [(player, tournament, bodies[player]) for player in changed & bodies.keys()],
     )
-    await note_changes(tx, "rounds", {player for (player,) in earlier} | bodies.keys())
+    await note_changes(tx, "rounds", changed)
 
 
 async def round_calls_in(sql: Sql, tournament: str) -> dict[str, str]:

@@ -173,6 +173,8 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
 def _offers(game: Game, data: NoticeData) -> Iterator[tuple[NoticeType, NoticeData]]:
     """To each player whom a new table expects, but for the one who laid it."""
     created = game.created
+    if created.tournament:  # its players get `tournament.round`
+        return
     kind: NoticeType = "game.rematch" if created.rematch_of else "game.invited"
     if is_matched(game):
         kind = "game.matched"

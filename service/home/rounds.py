@@ -51,7 +51,7 @@ async def call_to_round(
     earlier = await home.round_calls_in(tx, tournament)
     if bodies == earlier:
         return
-    await home.replace_round_calls(tx, tournament, bodies)
+    await home.replace_round_calls(tx, tournament, earlier, bodies)
     notices = {
         f"{player}_round_{sha256(f'{now} {bodies[player]}'.encode()).hexdigest()[:12]}": (
             RoundCallData(**asdict(call), player=player)

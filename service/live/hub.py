@@ -130,6 +130,7 @@ class Hub:
         self._room = max_listeners
         self._watches: dict[str, Watch] = {}
         self._held = Counter[str]()
+        self._elsewhere: set[Waiter] = set()
         database.on_new_epoch.append(self._doubt_all)
 
     @contextmanager
@@ -256,6 +257,18 @@ class Hub:
         finally:
             self._count(holders, -1)
 
+    @contextmanager
+    def wait_elsewhere(self, caller: Caller, address: str) -> Iterator[Waiter]:
+        """As `room_for`, with a waiter that hears of revocations and of the close."""
+        with self.room_for(caller, address):
+            waiter = Waiter(caller)
+            waiter.closed = self.closing
+            self._elsewhere.add(waiter)
+            try:
+                yield waiter
+            finally:
+                self._elsewhere.discard(waiter)
+
     def _make_room(self, caller: Caller, address: str) -> list[str]:
         if self._room <= 0:
             raise Refusal(
@@ -289,5 +302,6 @@ class Hub:
             if not self._held[holder]:
                 del self._held[holder]
 
-    def _listeners(self) -> list[Listener]:
-        return [listener for watch in self._watches.values() for listener in watch.listeners]
+    def _listeners(self) -> list[Waiter]:
+        of_games = (each for watch in self._watches.values() for each in watch.listeners)
+        return [*of_games, *self._elsewhere]

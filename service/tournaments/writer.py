@@ -27,9 +27,11 @@ from manille.infra.stores.tournaments import StoredName
 from manille.service.api.caller import unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, first_outcome
 from manille.service.games.writer import Written
+from manille.service.home.rounds import call_to_round
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import CONFLICTS
-from manille.service.tournaments.online import OnlineGames
+from manille.service.tournaments.calls import calls_of
+from manille.service.tournaments.online import OnlineGames, late_feed
 from manille.service.tournaments.projections import next_duty, project
 from manille.service.tournaments.states import TournamentStates
 
@@ -140,8 +142,7 @@ class TournamentWriter:
         """Write events that were decided, to `announce` after the commit. Raises HeadMoved."""
         after, entries = extend(before, events, self.clock())
         stopped = await self.online.stop(tx, before, after)
-        rows = self.online.rows_for_app(before, after, events)
-        append = append_of(before, after, entries, rows, key)
+        append = append_of(before, after, entries, late_feed(before, after), key)
         if not await tx.append([append]):
             raise HeadMoved("the tournament is locked")
         for typist in {name.typed_by for name in names.values() if name and name.typed_by}:
@@ -153,6 +154,8 @@ class TournamentWriter:
             signature = self.signer.sign(signed_message(after.id, after.version, after.hash))
             await tournaments.add_signature(tx, append.key, after.version, signature)
         await project(tx, before, after)
+        if (calls := calls_of(after)) != calls_of(before):
+            await call_to_round(tx, after.id, after.state.created.app, calls, after.at)
         return Changed(after, stopped + await self.online.lay(tx, after, events))
 
     def announce(self, changed: Changed) -> None:

@@ -71,7 +71,6 @@ ADDED_TO_DOCUMENT: set[str] = {
     # In a request, null means "not given".
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
-    "KnownEndReason value voided",
     "KnownEvent.type value SeatAway",
     "KnownEvent.type value SeatBack",
     "Action.* type null",

@@ -25,7 +25,7 @@ from manille.domain.tournaments.record import record_json
 from manille.domain.tournaments.standings import standings
 from manille.domain.tournaments.tournament import Stage
 from manille.service.api.caller import Caller
-from manille.service.api.openapi.parts import Example, Frame, NoticeKind, Word
+from manille.service.api.openapi.parts import Example, Frame, Word
 from manille.service.api.openapi.sample import (
     APP,
     NAMES,
@@ -36,7 +36,6 @@ from manille.service.api.openapi.sample import (
     some_id,
 )
 from manille.service.tournaments import schemas, views
-from manille.service.tournaments.notices import ROUND_DRAWN, RoundNoticeData, round_notices
 from manille.service.tournaments.organising import Scope
 from manille.service.tournaments.projections import summary_of
 
@@ -99,13 +98,6 @@ def _sample() -> tuple[dict[str, TournamentSnapshot], list[Entry]]:
 
 def path_examples(game: SampleGame) -> dict[str, object]:
     return {"tournament_id": ID, "entrant_id": "e1", "round": 1, "number": 1}
-
-
-def notices(game: SampleGame) -> dict[str, NoticeKind]:
-    [row] = round_notices(_sample()[0]["drawn 1"], APP)
-    example = msgspec.json.decode(row.payload)
-    text = "A tournament's round was drawn. Each player in it gets one."
-    return {ROUND_DRAWN: NoticeKind(text, data=RoundNoticeData, example=example)}
 
 
 def examples(game: SampleGame) -> dict[str, Example]:
