@@ -23,6 +23,7 @@ from manille.service.history.routes import GameHistoryController, RecordsControl
 from manille.service.home.routes import HomeController, TicketController
 from manille.service.live.routes import LiveController
 from manille.service.matching.routes import QuickMatchController
+from manille.service.moderation import routes as moderation
 from manille.service.probes.routes import ProbesController
 from manille.service.tournaments.entrant_routes import EntrantsController
 from manille.service.tournaments.round_routes import RoundsController
@@ -45,6 +46,7 @@ CONTROLLERS: list[type[Controller]] = [
     EntrantsController,
     RoundsController,
     AppsController,
+    *moderation.CONTROLLERS,
     ProbesController,
 ]
 
@@ -56,6 +58,7 @@ TAGS = {
     "history": "Looking back at a game, and proving it.",
     "tournaments": "Tournaments, with real cards or online.",
     "apps": "For an app's backend.",
+    "moderation": "Keeping order: blocks, reports, suspension and voiding.",
     "probes": "For the operator.",
 }
 

@@ -5,10 +5,23 @@ from typing import NamedTuple
 from manille.infra.db.database import Sql, Transaction, first
 from manille.infra.stores.players import note_change
 
+# Before the hash of a read-only key. The first release looks for the bare hash, so it refuses such
+# a key rather than take it for a full one, and can still list and revoke it.
+_READ_ONLY = b"read-only:"
+SETTINGS = "app settings"  # the subject of a change to any app's
+
 
 class KeyOwner(NamedTuple):
     key_id: str
     app: str
+    read_only: bool
+
+
+class AppSettings(NamedTuple):
+    """The apps that keep their tables to their own players, and their accounts to themselves."""
+
+    own_tables: frozenset[str] = frozenset()
+    own_accounts: frozenset[str] = frozenset()
 
 
 class StoredKey(NamedTuple):
@@ -17,6 +30,7 @@ class StoredKey(NamedTuple):
     app: str
     created_at: int
     revoked_at: int | None
+    read_only: bool
 
 
 async def ensure_app(tx: Transaction, name: str, new_id: str, now: int) -> str:
@@ -26,23 +40,64 @@ async def ensure_app(tx: Transaction, name: str, new_id: str, now: int) -> str:
     return str(app_id)
 
 
-async def insert_key(sql: Sql, key_id: str, app_id: str, hash: bytes, now: int) -> None:
+async def find_app(sql: Sql, name: str) -> str | None:
+    return first(str, await sql.fetch("SELECT id FROM apps WHERE name = $1", name))
+
+
+async def list_apps(sql: Sql) -> dict[str, str]:
+    """Their names, by id."""
+    return {id: name for id, name in await sql.fetch("SELECT id, name FROM apps ORDER BY name")}
+
+
+async def read_settings(sql: Sql) -> AppSettings:
+    rows = await sql.fetch("SELECT app_id, own_tables, own_accounts FROM app_settings")
+    return AppSettings(
+        own_tables=frozenset(app for app, tables, _ in rows if tables),
+        own_accounts=frozenset(app for app, _, accounts in rows if accounts),
+    )
+
+
+async def change_settings(
+    tx: Transaction, app: str, *, own_tables: bool | None, own_accounts: bool | None
+) -> None:
+    """One that is None stays as it is."""
+    await tx.write(
+        """INSERT INTO app_settings (app_id, own_tables, own_accounts)
+           VALUES ($1, coalesce($2, false), coalesce($3, false))
+           ON CONFLICT (app_id) DO UPDATE SET own_tables = coalesce($2, app_settings.own_tables),
+               own_accounts = coalesce($3, app_settings.own_accounts)""",
+        app,
+        own_tables,
+        own_accounts,
+    )
+    await note_change(tx, SETTINGS)
+
+
+async def insert_key(
+    sql: Sql, key_id: str, app_id: str, hash: bytes, now: int, *, read_only: bool = False
+) -> None:
+    hash = _READ_ONLY + hash if read_only else hash
     await sql.write("INSERT INTO api_keys VALUES ($1, $2, $3, $4, NULL)", key_id, app_id, hash, now)
 
 
 async def find_key(sql: Sql, hash: bytes) -> KeyOwner | None:
     rows = await sql.fetch(
-        "SELECT id, app_id FROM api_keys WHERE hash = $1 AND revoked_at IS NULL", hash
+        "SELECT id, app_id, hash FROM api_keys WHERE hash IN ($1, $2) AND revoked_at IS NULL",
+        hash,
+        _READ_ONLY + hash,
     )
-    return first(KeyOwner, rows)
+    return first(KeyOwner, [(id, app, stored != hash) for id, app, stored in rows])
 
 
 async def list_keys(sql: Sql) -> list[StoredKey]:
     rows = await sql.fetch(
-        """SELECT k.id, a.name, a.id, k.created_at, k.revoked_at
+        """SELECT k.id, a.name, a.id, k.created_at, k.revoked_at, k.hash
            FROM api_keys k JOIN apps a ON a.id = k.app_id ORDER BY a.name, k.created_at"""
     )
-    return [StoredKey(*row) for row in rows]
+    return [
+        StoredKey(id, name, app, created_at, revoked_at, hash.startswith(_READ_ONLY))
+        for id, name, app, created_at, revoked_at, hash in rows
+    ]
 
 
 async def revoke_key(tx: Transaction, key_id: str, now: int) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from manille.domain.cards import Trump
 from manille.domain.seats import Seat
 from manille.infra.db.database import Database, Sql
+from manille.infra.stores.lobby_filter import shown_to
 
 
 class Position(NamedTuple):
@@ -61,13 +62,18 @@ _FILTERS = {
 }
 
 
-async def lobby(sql: Sql, before: Position, limit: int) -> list[ListedGame]:
+async def lobby(
+    sql: Sql, before: Position, limit: int, player: str | None = None, app: str | None = None
+) -> list[ListedGame]:
     rows = await sql.fetch(
-        """SELECT created_at, game_key, summary FROM listings
-           WHERE (in_lobby OR in_fenced_lobby) AND (created_at, game_key) < ($1, $2)
-           ORDER BY created_at DESC, game_key DESC LIMIT $3""",
+        f"""SELECT created_at, game_key, summary FROM listings l
+            WHERE (in_lobby OR in_fenced_lobby) AND (created_at, game_key) < ($1, $2)
+              AND {shown_to("$4", "$5")}
+            ORDER BY created_at DESC, game_key DESC LIMIT $3""",
         *before,
         limit,
+        player or "",
+        app or "",
     )
     return [ListedGame(*row) for row in rows]
 

@@ -35,6 +35,8 @@ class Source:
         parents = 'SELECT "table" FROM pragma_foreign_key_list(?1) WHERE "table" <> ?1'
         order = TopologicalSorter({name: self._column(parents, name) for name in names})
         order.add("signatures", "ended_games")  # or a trigger would log each game anew
+        order.add("ended_games", "voided_games")  # or one would move these within that log
+        order.add("listings", "app_games")  # or one would make these rows first
         return [name for name in order.static_order() if name not in LEDGERS]
 
     def migrations(self) -> set[int]:

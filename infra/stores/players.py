@@ -7,6 +7,7 @@ from msgspec.structs import force_setattr
 
 from manille.domain.text import safe_name
 from manille.infra.db.database import Sql, Transaction, first
+from manille.infra.stores.personal import erase_kept
 
 _COLUMNS = "id, app_id, external_id, name, created_at"
 KEPT_CHANGES = 10_000
@@ -102,11 +103,7 @@ async def erase(tx: Transaction, player_id: str, now: int) -> None:
         now,
         player_id,
     )
-    await tx.write("DELETE FROM tokens WHERE player_id = $1", player_id)
-    await tx.write("DELETE FROM tickets WHERE player_id = $1", player_id)
-    await tx.write("DELETE FROM game_metadata WHERE owner = $1", player_id)
-    await tx.write("DELETE FROM round_calls WHERE player_id = $1", player_id)
-    await tx.write("DELETE FROM guests WHERE typed_by = $1", player_id)
+    await erase_kept(tx, player_id)
     await note_change(tx, player_id)
 
 

@@ -8,6 +8,7 @@ from manille.domain.record import Signature
 from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Effect, Rows
 from manille.infra.db.database import Database, Sql, Transaction, first
 from manille.infra.db.rows import EventRow
+from manille.infra.stores.voided import voided_at
 
 PROJECTIONS: dict[Effect, str] = {
     LISTINGS: "listings",
@@ -44,6 +45,7 @@ class StoredGame(Struct, frozen=True):
     events: Sequence[EventRow]
     signature: Signature | None
     projected: Rows
+    voided_at: int | None = None  # if it was voided after its end
 
 
 async def count_games(sql: Sql) -> int:
@@ -93,12 +95,17 @@ async def _read_rows(sql: Sql, key: int, head: Head | None) -> StoredGame | None
     )
     signed = await sql.fetch("SELECT public_key, value FROM signatures WHERE game_key = $1", key)
     signature = first(Signature, [(str(public_key), str(value)) for public_key, value in signed])
+    entries, projected = [EventRow(*row) for row in events], await read_projections(sql, key)
+    return StoredGame(key, head, entries, signature, projected, await voided_at(sql, key))
+
+
+async def read_projections(sql: Sql, key: int) -> Rows:
     projected = Rows()
     for effect, table in PROJECTIONS.items():
         columns = ", ".join(effect.columns)
         rows = await sql.fetch(f"SELECT {columns} FROM {table} WHERE game_key = $1", key)
         projected[effect] = [effect.row_type(*row) for row in rows]
-    return StoredGame(key, head, [EventRow(*row) for row in events], signature, projected)
+    return projected
 
 
 async def replace_projections(tx: Transaction, key: int, rows: Rows, turn: str | None) -> None:

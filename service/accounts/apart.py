@@ -7,7 +7,3 @@ from manille.infra.db.database import Sql
 Pairs = Collection[frozenset[str]]
 # Gives the pairs among these players that are kept apart, whichever of the two asked for it.
 KeptApart = Callable[[Sql, Collection[str]], Awaitable[Pairs]]
-
-
-async def nobody_apart(sql: Sql, players: Collection[str]) -> Pairs:
-    return ()

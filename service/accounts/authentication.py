@@ -7,11 +7,13 @@ from typing import Any
 
 from litestar.connection import ASGIConnection
 from litestar.types import ASGIApp, Receive, Send
+from msgspec.structs import replace
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.service.accounts.host_users import HostUsers
 from manille.service.accounts.identities import Identities
+from manille.service.accounts.permissions import barred_while_suspended, check_read_only
 from manille.service.api.caller import SPECTATOR, Caller, unauthenticated
 from manille.service.api.context import RequestContext, context_of
 from manille.service.api.limits import Limits, RateLimited, account_of, network_of
@@ -51,6 +53,15 @@ class Authenticator:
             self.limits.spend_at_the_door(context.address)
         else:
             self.limits.spend_request(caller, context.address)
+        method, options = scope["method"], scope["route_handler"].opt
+        if caller.read_only:
+            check_read_only(method, options)
+        if caller.player and barred_while_suspended(method, options):
+            await self.identities.check_not_suspended(caller.player)
+        if caller is SPECTATOR:
+            await self.identities.await_settings()
+        if closed := self.identities.app_settings.own_tables:
+            context.caller = replace(caller, closed_apps=closed)
 
     async def _before_query(self, context: RequestContext, hash: bytes) -> None:
         """A token that is not cached may be a guess, so the limits on those come first."""

@@ -1,7 +1,7 @@
-"""Who a credential belongs to, and what players are called, cached under a short lease.
+"""Credentials, names, suspensions and the apps' settings, cached under a short lease.
 
 A node trusts its cache for LEASE_SECONDS after it last read the list of changes. Whoever revokes,
-renames or erases waits that long before answering, so by then no node uses the old value.
+renames, erases or suspends waits that long before answering, so no node then uses the old value.
 """
 
 import asyncio
@@ -14,9 +14,10 @@ from manille.domain.sentences import say
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
 from manille.infra.redis.link import RedisLink
-from manille.infra.stores import apps, players
+from manille.infra.stores import apps, players, suspensions
 from manille.infra.stores.players import StoredPlayer
 from manille.service.accounts.known_tokens import KnownTokens
+from manille.service.accounts.permissions import suspended
 from manille.service.api.caller import Caller, unauthenticated
 from manille.service.runtime.ids import is_id
 
@@ -41,7 +42,9 @@ class Identities:
         self.known = KnownTokens(redis)
         self.generation = 0  # rises whenever something is forgotten
         self.on_change: Callable[[set[str] | None], None] = lambda subjects: None
+        self.app_settings = apps.AppSettings()
         self._database = database
+        self._suspended = Recent[str, bool](_CACHED)
         self._callers = Recent[bytes, Caller](_CACHED)
         self._players = Recent[str, StoredPlayer](_CACHED)
         self._tick: int | None = None
@@ -69,6 +72,11 @@ class Identities:
                 "forbidden",
                 say("caller.acting_needs_key", "Only an app's API key can act for another player"),
             )
+        if caller.read_only:  # as a player, it would see their hand
+            raise Refusal(
+                "forbidden",
+                say("caller.acting_read_only", "A read-only API key cannot act for a player"),
+            )
         player = (await self.players([acting_for])).get(acting_for) if is_id(acting_for) else None
         if player is None or player.app != caller.app or player.name is None:
             raise Refusal(
@@ -93,6 +101,32 @@ class Identities:
                     self._players.put(player.id, player)
         return found
 
+    async def check_not_suspended(self, player_id: str) -> None:
+        if monotonic() <= self._lease_ends and self._suspended.get(player_id) is False:
+            return
+        if await self.suspended_among([player_id]):
+            raise suspended()
+
+    async def suspended_among(self, ids: list[str]) -> set[str]:
+        if monotonic() > self._lease_ends:
+            await self._await_lease()
+        known = {id: self._suspended.get(id) for id in ids}
+        if missing := [id for id in ids if known[id] is None]:
+            generation, secret = self.generation, self._database.secret
+            found = await self.players(missing)
+            digests = {id: suspensions.digest_of(secret, player) for id, player in found.items()}
+            since = await suspensions.read_since(self._database, list(digests.values()))
+            for id, digest in digests.items():
+                known[id] = digest in since
+                if generation == self.generation:
+                    self._suspended.put(id, digest in since)
+        return {id for id in ids if known[id]}
+
+    async def await_settings(self) -> None:
+        """For a spectator, who needs no lease: a node that has just started knows no settings."""
+        if not self._lease_ends:
+            await self._await_lease()
+
     def is_at(self, generation: int) -> bool:
         """Whether what was read in that generation may still be used."""
         return generation == self.generation and monotonic() <= self._lease_ends
@@ -105,11 +139,15 @@ class Identities:
 
     def _forget_all(self) -> None:
         """The database may have lost players and tokens, which no list of changes tells."""
-        self._callers.clear()
-        self._players.clear()
+        self._clear()
         self._tick = None
         self.generation += 1
         self.on_change(None)
+
+    def _clear(self) -> None:
+        self._callers.clear()
+        self._players.clear()
+        self._suspended.clear()
 
     async def _await_lease(self) -> None:
         """Renew until the lease covers this moment. A slow query can give one that has run out."""
@@ -119,13 +157,16 @@ class Identities:
 
     async def _read_changes(self) -> None:
         began = monotonic()
-        self._tick, subjects = await players.read_changes(self._database, self._tick)
+        tick, subjects = await players.read_changes(self._database, self._tick)
+        if subjects is None or apps.SETTINGS in subjects:
+            self.app_settings = await apps.read_settings(self._database)
+        self._tick = tick
         if subjects is None:
-            self._callers.clear()
-            self._players.clear()
+            self._clear()
         elif subjects:
             for subject in subjects:
                 self._players.forget(subject)
+                self._suspended.forget(subject)
             for hash, caller in self._callers.items():
                 if (caller.player or caller.app) in subjects:
                     self._callers.forget(hash)
@@ -138,7 +179,7 @@ class Identities:
         generation = self.generation
         if bearer.startswith(KEY_PREFIX.encode()):
             key = await apps.find_key(self._database, hash)
-            caller = Caller(None, key.app, key.key_id, by_key=True) if key else None
+            caller = key and Caller(None, key.app, key.key_id, by_key=True, read_only=key.read_only)
         else:
             token = await players.find_token(self._database, hash)
             caller = Caller(token.player, token.app, token.token_id) if token else None

@@ -34,11 +34,11 @@ from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import Id, new_id
 
 # A request that began before an erasure may still seat the player, but not after this long.
-_STRAGGLERS_MS = 30_000
+STRAGGLERS_MS = 30_000
 _NAMED_AS_ASKED, _KEPT_NAME = 0, 1  # a sign-up has no game, so its stored version says which
 
 
-def _no_such_player() -> Refusal:
+def no_such_player() -> Refusal:
     return Refusal("not_found", say("player.not_found", "There is no such player"))
 
 
@@ -134,7 +134,18 @@ class Players:
             )
         player = (await self.identities.players([player_id])).get(player_id)
         if player is None or player.app != caller.app or (player.name is None and not erased):
-            raise _no_such_player()
+            raise no_such_player()
+        return player
+
+    async def _to_manage(
+        self, caller: Caller, player_id: str, *, erased: bool = False
+    ) -> StoredPlayer:
+        player = await self.find(caller, player_id, erased=erased)
+        if not caller.by_key and player.app in self.identities.app_settings.own_accounts:
+            raise Refusal(
+                "forbidden",
+                say("player.managed", "Your app manages your account: ask for this there"),
+            )
         return player
 
     async def of_app(self, app: str, query: PlayersQuery) -> PlayerPage:
@@ -149,7 +160,7 @@ class Players:
     async def rename(
         self, caller: Caller, player_id: str, name: str, key: IdempotencyKey | None
     ) -> Player:
-        player, name = await self.find(caller, player_id), safe_name(name)
+        player, name = await self._to_manage(caller, player_id), safe_name(name)
 
         async def work(tx: Transaction) -> Outcome:
             await players.rename(tx, player.id, name)
@@ -160,7 +171,7 @@ class Players:
         return Player(player.id, name, player.external_id, format_time(player.created_at))
 
     async def erase(self, caller: Caller, player_id: str) -> None:
-        player = await self.find(caller, player_id, erased=True)
+        player = await self._to_manage(caller, player_id, erased=True)
         async with self.database.transaction() as tx:
             if await players.lock_player(tx, player.id):  # else this is a repeat
                 for listener in self.on_erase:
@@ -172,18 +183,18 @@ class Players:
 
     async def finish_erasures(self) -> None:
         """Look once more for seats, in case the node died or a request was still under way."""
-        for player_id in await players.read_leaving(self.database, self.clock() - _STRAGGLERS_MS):
+        for player_id in await players.read_leaving(self.database, self.clock() - STRAGGLERS_MS):
             if await self._give_up_seats(player_id):
                 await players.mark_gone(self.database, player_id)
 
     async def mint_token(
         self, caller: Caller, player_id: str, key: IdempotencyKey | None, seed: bytes
     ) -> NewToken:
-        player = await self.find(caller, player_id)
+        player = await self._to_manage(caller, player_id)
 
         async def work(tx: Transaction) -> Outcome:
             if not await players.lock_player(tx, player.id):
-                raise _no_such_player()
+                raise no_such_player()
             return Outcome(await tokens.mint(tx, player.id, seed, self.clock(), self.random))
 
         token_id = (await run_once(self.database, key, self.clock(), work)).answer

@@ -46,7 +46,7 @@ class PlayersController(ApiController):
     path = "/v1/players"
     tags = ("players",)
 
-    @post(sign_up=True)
+    @post(sign_up=True, while_suspended=True)
     async def create_player(
         self, request: ApiRequest, data: JSONBody[SignUp], players: Service[Players]
     ) -> NewPlayer:
@@ -88,7 +88,7 @@ class PlayersController(ApiController):
         """
         return shown(await players.find(request.caller, player_id))
 
-    @patch("/{player_id:str}", guards=[is_known])
+    @patch("/{player_id:str}", guards=[is_known], while_suspended=True)
     async def rename_player(
         self,
         request: ApiRequest,
@@ -113,7 +113,7 @@ class PlayersController(ApiController):
         """
         await players.erase(request.caller, player_id)
 
-    @post("/{player_id:str}/tokens", guards=[is_known])
+    @post("/{player_id:str}/tokens", guards=[is_known], while_suspended=True)
     async def create_token(
         self, request: ApiRequest, player_id: PathId, players: Service[Players]
     ) -> NewToken:

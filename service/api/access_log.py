@@ -26,6 +26,8 @@ class AccessLine(Struct, gc=False, omit_defaults=True, kw_only=True):
     game: str | None = None
     player: str | None = None
     app: str | None = None
+    key: str | None = None  # the id of the API key, if it was the app that asked
+    subject: str | None = None  # the player whom the app's request was about
 
 
 def log_access(line: AccessLine) -> None:

@@ -13,11 +13,25 @@ class Caller(Struct, frozen=True, gc=False):
     app: str | None = None
     credential: str | None = None  # the id of the token or key
     by_key: bool = False
+    read_only: bool = False
+    # The apps that keep their tables to their own players, as they were when the request came.
+    closed_apps: frozenset[str] = frozenset()
+
+    @property
+    def is_spectator(self) -> bool:
+        return self.player is None and self.app is None
 
     @property
     def is_app(self) -> bool:
         """The app in its own right, not acting for a player."""
         return self.by_key and self.player is None
+
+    def is_shut_out_of(self, app: str | None) -> bool:
+        return app in self.closed_apps and app != self.app
+
+    def may_invite(self, app: str | None) -> bool:
+        """Whether to a table of this caller's, a player of that app or of none can be invited."""
+        return app == self.app or (app is None and self.app not in self.closed_apps)
 
 
 SPECTATOR = Caller()

@@ -7,7 +7,7 @@ from litestar.handlers import BaseRouteHandler
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
-from manille.service.api.caller import SPECTATOR, Caller
+from manille.service.api.caller import Caller
 from manille.service.api.context import context_of
 
 Connection = ASGIConnection[Any, Any, Any, Any]
@@ -40,7 +40,7 @@ async def is_app(connection: Connection, _: BaseRouteHandler) -> None:
 
 def _known_caller(connection: Connection) -> Caller:
     caller = context_of(connection.scope).caller
-    if caller is SPECTATOR:
+    if caller.is_spectator:
         raise Refusal(
             "unauthenticated",
             say("caller.needs_token", "Send a token or an API key as Authorization: Bearer"),

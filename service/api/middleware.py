@@ -91,4 +91,8 @@ def _account(
             player=context.caller.player,
             app=context.caller.app,
         )
+        if context.caller.by_key:
+            line.key = context.caller.credential
+            if status < 400 and context.caller.is_app:
+                line.subject = scope["path_params"].get("player_id")
         access_log.log_access(line)

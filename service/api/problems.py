@@ -26,7 +26,7 @@ PROBLEM_JSON = "application/problem+json"
 _CODES = {
     400: "invalid_request",
     401: "unauthenticated",
-    403: "not_seated forbidden",
+    403: "not_seated forbidden suspended",
     404: "not_found",
     409: "not_your_turn wrong_phase seat_taken already_seated game_not_started game_over "
     "already_entered scores_missing too_few_entrants tournament_full tournament_over "

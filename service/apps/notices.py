@@ -28,6 +28,7 @@ from manille.infra.db.database import Transaction
 from manille.infra.db.rows import FeedRow, NoticeRow
 from manille.infra.stores import webhooks
 from manille.infra.stores.players import StoredPlayer
+from manille.infra.stores.reports import ReportReason
 from manille.service.games.timing import deadline, is_matched
 
 NoticeType = Literal[
@@ -39,6 +40,7 @@ NoticeType = Literal[
     "game.matched",
     "game.rematch",
     "player.erased",
+    "player.reported",
     "tournament.round",
 ]
 OFFERS: tuple[NoticeType, ...] = ("game.invited", "game.matched", "game.rematch")
@@ -69,6 +71,8 @@ class NoticeData(Struct, kw_only=True, omit_defaults=True):
     by: str | None = None
     rematch_of: str | None = None
     external_ids: dict[str, str] = {}
+    report: str | None = None
+    reported_for: ReportReason | None = None
 
 
 class ErasureData(Struct, omit_defaults=True):

@@ -55,7 +55,7 @@ def _verified(game: StoredGame, keys: Collection[str], fed: int | None) -> Verif
     check_head(game, entries)
     if fed:
         raise Unsound(len(entries) + 1, f"it is missing: the feed goes on to version {fed}")
-    if tables := out_of_step(game, *project_all(game.head.id, entries)):
+    if tables := out_of_step(game, *project_all(game.head.id, entries, game.voided_at)):
         raise Unsound(
             None,
             f"its events do not give what is in {', '.join(tables)}: either those rows were "

@@ -9,6 +9,7 @@ from manille.domain.chain import Entry
 from manille.domain.events import GameEnded
 from manille.domain.proof import NewerVersion, Unsound
 from manille.domain.record import record_json
+from manille.domain.times import format_time
 from manille.infra.db.database import Database
 from manille.infra.stores.events import read_guests
 from manille.infra.stores.metadata import read_metadata
@@ -42,6 +43,9 @@ async def export_games(
             line = b'%b,"names":%b}' % (line.removesuffix(b"}"), names_json)
         if noted := (await read_metadata(database, [game.head.id])).get(game.head.id):
             line = b'%b,"metadata":%b}' % (line.removesuffix(b"}"), msgspec.json.encode(noted))
+        if game.voided_at is not None:
+            at = format_time(game.voided_at).encode()
+            line = b'%b,"voided_at":"%b"}' % (line.removesuffix(b"}"), at)
         write(line + b"\n")
         done.games += 1
 

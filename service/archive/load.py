@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from manille.domain.chain import new_stream
 from manille.domain.events import GameCreated
 from manille.domain.proof import Record, Unreadable, Unsound, read_record, verify_record
 from manille.domain.seats import Seat
 from manille.domain.text import MAX_NAME_LENGTH, decode_text, one_line
+from manille.domain.times import to_ms
 from manille.infra.db.appends import GUESTS, SIGNATURES
 from manille.infra.db.database import Database, Transaction
 from manille.infra.db.rows import GuestRow, SignatureRow
@@ -19,9 +22,11 @@ from manille.infra.stores.events import append_of, insert_head, key_of
 from manille.infra.stores.metadata import add_metadata
 from manille.infra.stores.players import read_players
 from manille.infra.stores.stored_games import has_rows, read_head
+from manille.infra.stores.voided import insert_voided
 from manille.service.archive.projected import project_all
 from manille.service.archive.walk import name_by_id
 from manille.service.games.schemas import Metadata
+from manille.service.games.voided import void_projections
 from manille.service.runtime.ids import is_id
 
 
@@ -33,6 +38,10 @@ class _ExportExtras(Struct):
     """What an export adds to a record. No signature covers it."""
 
     names: dict[Seat, str] = {}
+
+
+class _ExportedVoiding(Struct):
+    voided_at: Annotated[datetime, Meta(tz=True)] | None = None
 
 
 class _ExportedMetadata(Struct):
@@ -59,7 +68,7 @@ class Loader:
             names = _names(data) if verified.game.created.origin == "typed_in" else {}
             created, metadata = verified.game.created, _metadata(data)
             async with self.database.transaction() as tx:
-                is_new = await _store(tx, record, names)
+                is_new = await _store(tx, record, names, _voided_at(data))
                 if is_new and metadata and (created.app or not await _typist_erased(tx, created)):
                     await add_metadata(tx, record.game, created, metadata)
         except Unsound as flaw:
@@ -89,7 +98,17 @@ def _names(data: bytes) -> dict[Seat, str]:
     return names
 
 
-async def _store(tx: Transaction, record: Record, names: dict[Seat, str]) -> bool:
+def _voided_at(data: bytes) -> int | None:
+    try:
+        at = msgspec.json.decode(decode_text(data), type=_ExportedVoiding).voided_at
+    except msgspec.DecodeError as error:
+        raise Unreadable(f'"voided_at" must be a time: {error}') from None
+    return to_ms(at) if at else None
+
+
+async def _store(
+    tx: Transaction, record: Record, names: dict[Seat, str], voided_at: int | None
+) -> bool:
     """False if this very game is there already."""
     key = key_of(record.game)
     if not await insert_head(tx, record.game):
@@ -102,6 +121,9 @@ async def _store(tx: Transaction, record: Record, names: dict[Seat, str]) -> boo
     assert record.signature
     stream, rows = project_all(record.game, record.entries)
     rows[SIGNATURES] = [SignatureRow(key, record.signature.public_key, record.signature.value)]
+    if voided_at is not None:
+        await insert_voided(tx, key, voided_at)
+        _, rows = void_projections(stream, rows)
     created = stream.game.created
     if names and not await has_rows(tx, "guests", key) and not await _typist_erased(tx, created):
         rows[GUESTS] = [GuestRow(key, seat, name, created.creator) for seat, name in names.items()]

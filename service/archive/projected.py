@@ -11,10 +11,13 @@ from manille.infra.db.rows import ListingRow
 from manille.infra.stores.events import key_of
 from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.games.projections import project, read_summary, write_summary
+from manille.service.games.voided import void_projections
 
 
-def project_all(game_id: str, entries: Iterable[Entry]) -> tuple[Stream, Rows]:
-    """The game, and the rows that live play leaves behind."""
+def project_all(
+    game_id: str, entries: Iterable[Entry], voided_at: int | None = None
+) -> tuple[Stream, Rows]:
+    """The game, and the rows that live play leaves behind, and a voiding after its end."""
     key, stream = key_of(game_id), new_stream(game_id)
     latest: dict[Effect, dict[object, object]] = {effect: {} for effect in PROJECTIONS}
     for entry in entries:
@@ -22,7 +25,8 @@ def project_all(game_id: str, entries: Iterable[Entry]) -> tuple[Stream, Rows]:
         for effect, rows in project(key, before, stream, [entry.public_event()]).items():
             identity = attrgetter(*effect.replacing_on)
             latest[effect] |= {identity(row): row for row in rows}
-    return stream, {effect: list(rows.values()) for effect, rows in latest.items()}
+    played = {effect: list(rows.values()) for effect, rows in latest.items()}
+    return (stream, played) if voided_at is None else void_projections(stream, played)
 
 
 def out_of_step(game: StoredGame, stream: Stream, expected: Rows) -> list[str]:

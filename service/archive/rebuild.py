@@ -34,7 +34,7 @@ async def rebuild_projections(database: Database, progress: Progress) -> Rebuilt
         if out_of_step(game, stream, rows):
             async with database.transaction() as tx:
                 held = await stored_games.hold_game(tx, game.key)
-                if held and held.head != game.head:
+                if held and (held.head, held.voided_at) != (game.head, game.voided_at):
                     stream, rows = _replayed(held)
                 await stored_games.replace_projections(tx, game.key, rows, stream.game.turn)
             done.rewritten += 1
@@ -61,6 +61,6 @@ def _replayed(game: StoredGame) -> tuple[Stream, Rows]:
         previous = entry.hash
     check_head(game, entries)
     try:
-        return project_all(game.head.id, entries)
+        return project_all(game.head.id, entries, game.voided_at)
     except (AssertionError, LookupError, ValueError):
         raise Unsound(None, "its events are not those of a game") from None

@@ -6,13 +6,16 @@ import click
 
 COMMANDS = [
     "analyse",
+    "apps",
     "audit",
     "export",
+    "games",
     "import",
     "keys",
     "migrate",
     "move",
     "notation",
+    "players",
     "rebuild",
     "replay",
     "serve",

@@ -21,7 +21,8 @@ def keys() -> None:
 
 @keys.command()
 @click.argument("name")
-def create(name: str) -> None:
+@click.option("--read-only", is_flag=True, help="It changes nothing, and cannot act for a player.")
+def create(name: str, read_only: bool) -> None:
     """Print a new key for the app NAME, which is made if it is new.
 
     The key is shown only now. To rotate one, create a second for the same app, then revoke the
@@ -36,7 +37,9 @@ def create(name: str) -> None:
     async def store(database: Database) -> None:
         async with database.transaction() as tx:
             app = await apps.ensure_app(tx, name, new_id(), now_ms())
-            await apps.insert_key(tx, new_id(), app, hash_of(key.encode()), now_ms())
+            await apps.insert_key(
+                tx, new_id(), app, hash_of(key.encode()), now_ms(), read_only=read_only
+            )
 
     with_database(store)
     click.echo(key)
@@ -50,7 +53,8 @@ def list_keys() -> None:
     click.echo(row("KEY ID", "CREATED", "REVOKED", "APP ID", "APP"))
     for key in found:
         revoked = format_time(key.revoked_at) if key.revoked_at else "-"
-        click.echo(row(key.id, format_time(key.created_at), revoked, key.app, key.app_name))
+        name = f"{key.app_name} (read-only)" if key.read_only else key.app_name
+        click.echo(row(key.id, format_time(key.created_at), revoked, key.app, name))
 
 
 @keys.command()

@@ -20,8 +20,16 @@ def is_host(game: Game, caller: Caller) -> bool:
     return caller.player is not None and caller.player == game.created.creator
 
 
+def _has_seat(game: Game, caller: Caller) -> bool:
+    return (
+        bool(game.seat_of(caller.player)) or caller.player in (game.created.reserved or {}).values()
+    )
+
+
 def check_visible(game: Game, caller: Caller) -> None:
     created = game.created
+    if caller.closed_apps and caller.is_shut_out_of(created.app) and not _has_seat(game, caller):
+        raise no_such_game()
     if created.visibility != "private" or caller.player in created.invited:
         return
     if caller.player in (created.reserved or {}).values():

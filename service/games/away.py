@@ -63,7 +63,7 @@ class Absences:
             check_version(game, expected)
             return decide(game, seat)
 
-        after = await self.writer.change(game_id, judge, authorise, key)
+        after = await self.writer.change(game_id, judge, authorise, key, by=caller.player)
         return await self.viewer.draw(after, caller)
 
 

@@ -2,6 +2,9 @@
 
 A processor hands its projection each game once, in the log's order. The result and the new position
 commit together, so any number of nodes may run the same processor, and any may die.
+
+The one exception: a game that is voided after its end moves to the end of the log, and so comes
+again. `replayed` then gives it with the reason `voided`, and the projection takes back its result.
 """
 
 import asyncio
@@ -17,6 +20,7 @@ from manille.infra.stores import ended_games
 from manille.infra.stores.ended_games import START, EndedGame
 from manille.infra.stores.events import read_entries
 from manille.service.games.timelines import SLICE
+from manille.service.games.voided import as_ruled
 from manille.service.runtime.background import guarded
 
 log = logging.getLogger("manille")
@@ -51,7 +55,7 @@ async def replayed(sql: Sql, game: EndedGame) -> Snapshot | None:
         if after.version != entries[-1].version:  # an entry is missing
             break
         if after.game.ended:
-            return after
+            return await as_ruled(sql, after)
         snapshot = after
         await asyncio.sleep(0)
     log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)

@@ -39,7 +39,12 @@ class HelpController(ApiController):
         )
 
     @delete(
-        _AWAY, guards=[is_player], response_class=ViewResponse, status_code=200, errors=_NOT_IN_PLAY
+        _AWAY,
+        guards=[is_player],
+        response_class=ViewResponse,
+        status_code=200,
+        errors=_NOT_IN_PLAY,
+        while_suspended=False,
     )
     async def come_back(
         self,

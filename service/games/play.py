@@ -39,7 +39,12 @@ class Games:
             return decide(game, seat, action)
 
         after = await self.writer.change(
-            game_id, judge, lambda game: own_seat(game, caller), key, counter=_BY_PLAYERS
+            game_id,
+            judge,
+            lambda game: own_seat(game, caller),
+            key,
+            counter=_BY_PLAYERS,
+            by=caller.player,
         )
         return await self.viewer.draw(after, caller)
 

@@ -105,6 +105,7 @@ class GamesController(ApiController):
         guards=[is_known],
         status_code=200,
         errors="stale_version wrong_phase game_over",
+        while_suspended=True,
     )
     async def cancel_game(
         self, request: ApiRequest, game_id: PathId, games: Service[Games]

@@ -91,7 +91,7 @@ class Tables:
         named |= {f"reserved.{seat}": player for seat, player in reserved.items()}
         known = await self.identities.players(list(set(named.values())))
         for field, player in named.items():
-            if player not in known or known[player].app not in (None, caller.app):
+            if player not in known or not caller.may_invite(known[player].app):
                 raise Refusal(
                     "invalid_request",
                     say(

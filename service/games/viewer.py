@@ -17,6 +17,7 @@ from manille.service.api.caller import Caller
 from manille.service.games.access import check_visible
 from manille.service.games.states import GAMES_IN_PROCESS, States
 from manille.service.games.timing import deadline
+from manille.service.games.voided import as_ruled
 
 # Given a game, a caller and `open_hands`, it may raise a Refusal.
 TournamentCheck = Callable[[Game, Caller, bool], Awaitable[None]]
@@ -46,6 +47,8 @@ class Viewer:
         return snapshot
 
     async def draw(self, snapshot: Snapshot, caller: Caller) -> View:
+        if snapshot.game.ended:
+            snapshot = await as_ruled(self._database, snapshot)
         game, due, named = snapshot.game, deadline(snapshot), self._named.get(snapshot.id)
         fresh = named and self._identities.is_at(named.generation)
         if not (named and fresh and named.occupants == game.seats):

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from time import monotonic
 
 from msgspec import Struct
@@ -47,6 +47,10 @@ def _anyone(game: Game) -> None:
     """The server's own changes need no permission."""
 
 
+async def _nobody_is(player_id: str) -> None:
+    """Until the node gives the real check."""
+
+
 class Writer:
     def __init__(
         self,
@@ -58,6 +62,7 @@ class Writer:
         rows_for_app: RowMaker,
     ) -> None:
         self.on_commit: list[CommitListener] = []
+        self.check_not_suspended: Callable[[str], Awaitable[None]] = _nobody_is
         self._database = database
         self._batcher = Batcher(database)
         self._states = states
@@ -73,6 +78,7 @@ class Writer:
         authorise: Authorise = _anyone,
         idempotency_key: IdempotencyKey | None = None,
         counter: Counter | None = None,
+        by: str | None = None,
     ) -> Snapshot:
         """Append what `judge` decides, and give the game after it.
 
@@ -82,7 +88,8 @@ class Writer:
         `sure` says that the snapshot came from the database during this call. An append needs no
         such proof, but a refusal or "nothing to do" does: it could rest on a stale cache.
 
-        Refusals rank as: `authorise`, a used idempotency key, `judge`.
+        Refusals rank as: `authorise`, a used idempotency key, `judge`. `by` is the player who asks
+        for a change that would bring them back if they were away.
         """
         snapshot, sure = await self._states.guess(game_id)
         give_up = monotonic() + self._settings.database_timeout
@@ -99,6 +106,8 @@ class Writer:
                 snapshot, sure = await self._states.improve(snapshot)
                 continue
             if events:
+                if by and snapshot.game.away:  # a suspension since the request came put them away
+                    await self.check_not_suspended(by)
                 written, append = self.prepare(snapshot, events, idempotency_key)
                 if await self._batcher.append(append):
                     self.announce(written)

@@ -24,14 +24,14 @@ from manille.service.history.player_history import PlayerHistory
 from manille.service.history.schemas import GamePage, GamesQuery, Statistics
 
 
-def _player(description: str) -> QueryParameter:
+def player_filter(description: str) -> QueryParameter:
     return QueryParameter(
         pattern=ID_PATTERN.replace(r"\Z", "$"), max_length=64, description=description
     )
 
 
-Partner = Annotated[str | None, _player("Only games with this player as partner.")]
-Opponent = Annotated[str | None, _player("Only games against this player.")]
+Partner = Annotated[str | None, player_filter("Only games with this player as partner.")]
+Opponent = Annotated[str | None, player_filter("Only games against this player.")]
 Since = Annotated[datetime | None, QueryParameter(description="Created at or after this time.")]
 Until = Annotated[datetime | None, QueryParameter(description="Created before this time.")]
 
@@ -42,6 +42,7 @@ class LobbyController(ApiController):
     @get("/v1/lobby")
     async def list_lobby(
         self,
+        request: ApiRequest,
         lists: Service[Lists],
         cursor: CursorParameter = None,
         limit: LimitParameter = PAGE_SIZE,
@@ -50,7 +51,7 @@ class LobbyController(ApiController):
 
         Join one by taking a seat.
         """
-        return await lists.lobby(PageQuery(cursor, limit))
+        return await lists.lobby(request.caller, PageQuery(cursor, limit))
 
 
 class PlayerHistoryController(ApiController):

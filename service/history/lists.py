@@ -14,6 +14,7 @@ from manille.infra.stores import listings
 from manille.infra.stores.metadata import read_metadata
 from manille.service.accounts.apart import KeptApart
 from manille.service.accounts.identities import Identities
+from manille.service.api.caller import Caller
 from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
 from manille.service.games.projections import GameSummary, read_summary
 from manille.service.history.schemas import GameList, GamePage, GamesQuery
@@ -21,7 +22,7 @@ from manille.service.history.schemas import GameList, GamePage, GamesQuery
 MAX_TABLES_LISTED = 200
 
 
-def _before(query: PageQuery) -> listings.Position:
+def position_of(query: PageQuery) -> listings.Position:
     return listings.Position(*read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, 0)))
 
 
@@ -47,15 +48,17 @@ class Lists:
     identities: Identities
     kept_apart: KeptApart
 
-    async def lobby(self, query: PageQuery) -> GamePage:
-        rows = await listings.lobby(self.database, _before(query), query.limit + 1)
-        return await self._page(rows, query.limit)
+    async def lobby(self, caller: Caller, query: PageQuery) -> GamePage:
+        rows = await listings.lobby(
+            self.database, position_of(query), query.limit + 1, caller.player, caller.app
+        )
+        return await self.page(rows, query.limit)
 
     async def games_of(self, player: str, query: GamesQuery) -> GamePage:
         rows = await listings.games_of(
             self.database,
             player,
-            _before(query),
+            position_of(query),
             query.limit + 1,
             status=query.status,
             partner=query.partner,
@@ -63,7 +66,7 @@ class Lists:
             since=to_ms(query.since) if query.since else None,
             until=to_ms(query.until) if query.until else None,
         )
-        return await self._page(rows, query.limit)
+        return await self.page(rows, query.limit)
 
     async def tables_of(self, player: str) -> GameList:
         return await self.tables_from(player, await self.active_games(player))
@@ -86,7 +89,7 @@ class Lists:
             ]
         return GameList(await self._named(games))
 
-    async def _page(self, rows: Sequence[listings.ListedGame], limit: int) -> GamePage:
+    async def page(self, rows: Sequence[listings.ListedGame], limit: int) -> GamePage:
         page, cursor = cut_page(rows, limit, lambda row: row.position)
         games = [
             replace(summary, you=row.seat) for row in page if (summary := read_summary(row.summary))

@@ -21,6 +21,7 @@ from manille.service.api.prepared import Prepared, PreparedAnswers
 from manille.service.games.tables import check_solver
 from manille.service.games.timelines import Timelines
 from manille.service.games.viewer import Viewer
+from manille.service.games.voided import as_ruled
 from manille.service.history import renderings
 from manille.service.history.analyses import Analyses
 from manille.service.runtime.solver_pool import SolverPool
@@ -80,7 +81,7 @@ class Past:
         return await self.answers.get(key, make, long=through - after > _SHORT)
 
     async def score_sheet(self, caller: Caller, game_id: str) -> Prepared:
-        snapshot = await self.viewer.visible(game_id, caller)
+        snapshot = await as_ruled(self.database, await self.viewer.visible(game_id, caller))
         seat = snapshot.game.seat_of(caller.player)
 
         async def make() -> bytes:
@@ -185,4 +186,4 @@ class Past:
 
 def _once_ended(snapshot: Snapshot, *rest: Hashable) -> Hashable | None:
     """A key to keep an answer under, unless the next move would outdate it."""
-    return (snapshot.hash, *rest) if snapshot.game.ended else None
+    return (snapshot.hash, snapshot.game.ended, *rest) if snapshot.game.ended else None

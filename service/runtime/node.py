@@ -11,7 +11,8 @@ from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.redis.link import RedisLink
 from manille.infra.signing import Signer
 from manille.infra.stores import idempotency
-from manille.service.accounts.apart import KeptApart, nobody_apart
+from manille.infra.stores.blocks import pairs_among
+from manille.service.accounts.apart import KeptApart
 from manille.service.accounts.authentication import Authenticator
 from manille.service.accounts.host_users import HostSignIn, HostUsers
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
@@ -47,6 +48,13 @@ from manille.service.live.hub import Hub
 from manille.service.live.presence import Presence
 from manille.service.live.watching import Watching
 from manille.service.matching import matchmaker
+from manille.service.moderation.app_games import AppGames
+from manille.service.moderation.blocks import Blocks
+from manille.service.moderation.player_data import Downloads
+from manille.service.moderation.profiles import Profiles
+from manille.service.moderation.reports import Reports
+from manille.service.moderation.suspensions import Suspensions
+from manille.service.moderation.voiding import Voiding
 from manille.service.probes.readiness import Readiness
 from manille.service.runtime.background import Background, every
 from manille.service.runtime.clock import Clock, now_ms
@@ -85,7 +93,7 @@ class Node:
         self.long_work = long_work = LongWork(limits)
         host_users = HostUsers(sign_in, database, identities, clock, random) if sign_in else None
         self.authenticator = Authenticator(identities, limits, host_users)
-        kept_apart: KeptApart = nobody_apart
+        kept_apart: KeptApart = pairs_among
         self.timelines = timelines = Timelines(database, long_work)
         self.states = states = States(database, redis, timelines)
         self.writer = writer = Writer(database, states, signer, settings, clock, rows_for_app)
@@ -155,11 +163,31 @@ class Node:
             clock,
             random,
         )
+        self._wire_moderation()
         writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
         identities.on_change = self._identities_changed
         if redis:
             redis.begin_epoch(database.epoch)
             database.on_new_epoch.append(lambda: redis.begin_epoch(database.epoch))
+
+    def _wire_moderation(self) -> None:
+        database, identities, limits = self.database, self.identities, self.limits
+        players, writer, clock, random = self.players, self.writer, self.clock, self.random
+        self.blocks = Blocks(database, identities, players, limits, clock)
+        self.reports = Reports(
+            database, identities, self.states, limits, self.sender.wake, clock, random
+        )
+        self.suspensions = Suspensions(
+            database, identities, players, writer, self.background, clock, random
+        )
+        self.voiding = Voiding(database, writer, self.viewer, clock, random)
+        self.profiles = Profiles(identities)
+        self.app_games = AppGames(database, self.lists, self.long_work)
+        self.downloads = Downloads(
+            database, players, self.suspensions, self.lists, self.long_work, self.answers
+        )
+        writer.on_commit.append(self.suspensions.on_commit)
+        writer.check_not_suspended = identities.check_not_suspended
 
     def start(self) -> None:
         start = self.background.start
@@ -169,6 +197,7 @@ class Node:
         start(every(matchmaker.POLL_SECONDS, self.matchmaker.match))
         start(every(home_changes.POLL_SECONDS, self.home_changes.poll))
         start(every(10, self.players.finish_erasures))
+        start(every(10, self.suspensions.finish))
         start(every(60, self._purge))
         start(self.sender.keep_sending())
         start(self.hub.keep_polling())

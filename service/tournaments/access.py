@@ -23,7 +23,8 @@ def is_organiser(state: Tournament, caller: Caller) -> bool:
 
 
 def can_see(state: Tournament, caller: Caller) -> bool:
-    if state.created.visibility != "private" or is_organiser(state, caller):
+    is_open = state.created.visibility != "private" and not caller.is_shut_out_of(state.created.app)
+    if is_open or is_organiser(state, caller):
         return True
     return state.entrant_of(caller.player) is not None
 

@@ -31,7 +31,7 @@ async def check_players(identities: Identities, caller: Caller, ids: Iterable[st
     named = [id for id in ids if id]
     known = await identities.players(named)
     for id in named:
-        if id not in known or known[id].name is None or known[id].app not in (None, caller.app):
+        if id not in known or known[id].name is None or not caller.may_invite(known[id].app):
             raise Refusal(
                 "invalid_request",
                 say(

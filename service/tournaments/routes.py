@@ -156,7 +156,7 @@ class TournamentsController(ApiController):
         record = await tournaments.records.get(request.caller, tournament_id, with_games=with_games)
         return PreparedResponse(record, f"manille-tournament-{tournament_id}.json")
 
-    @get(f"{_ONE}/organiser-key", guards=[is_known])
+    @get(f"{_ONE}/organiser-key", guards=[is_known], gives_credentials=True)
     async def get_organiser_key(
         self, request: ApiRequest, tournament_id: PathId, tournaments: Service[Tournaments]
     ) -> OrganiserKeyView:

@@ -56,7 +56,7 @@ _RECEIVER = "https://app.example/manille"
 
 def examples_of(game: SampleGame) -> dict[str, Example]:
     """By operation id."""
-    playing = _players(game) | _games(game) | _finding(game)
+    playing = examples_of_players(game) | _games(game) | _finding(game)
     return playing | _history(game) | _apps(game) | _probes() | features.gathered("examples", game)
 
 
@@ -76,7 +76,7 @@ def as_json(value: Any) -> Any:
     return msgspec.json.decode(msgspec.json.encode(value))
 
 
-def _players(game: SampleGame) -> dict[str, Example]:
+def examples_of_players(game: SampleGame) -> dict[str, Example]:
     id, name, token = PLAYERS["north"], NAMES["north"], token_from(b"example", _TOKEN_ID)
     player = accounts.Player(id, name, "user-1042", _EARLIER)
     sign_ups = {

@@ -10,6 +10,7 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.routes import HTTPRoute
 
 from manille.domain.view import View
+from manille.service.accounts.permissions import barred_while_suspended
 from manille.service.api import guards
 from manille.service.api.requests import WRITES
 from manille.service.api.signatures import Parameter, signature_of
@@ -79,6 +80,9 @@ def _operation(route: HTTPRoute, handler: HTTPRouteHandler) -> Operation:
         (name, _constrained(each), *([] if each.required else [each.default]))
         for name, each in signature.query.items()
     ]
+    errors = options.get("errors", "").split()
+    if "app" not in guarded and barred_while_suspended(method, options):
+        errors.append("suspended")
     answer = options.get("answer") or get_type_hints(function)["return"]
     sent_as = "application/octet-stream" if signature.body is bytes else "application/json"
     return Operation(
@@ -88,7 +92,7 @@ def _operation(route: HTTPRoute, handler: HTTPRouteHandler) -> Operation:
         tag=tag,
         who="probe" if "probe" in options else next(iter(guarded), "anyone"),
         status=handler.status_code,
-        errors=tuple(options.get("errors", "").split()),
+        errors=tuple(errors),
         media_type=(handler.media_type or "application/json").partition(";")[0],
         max_body=handler.resolve_request_max_body_size() or 0,
         handler=function,

@@ -1,0 +1,46 @@
+"""An app's games, which a trigger notes."""
+
+from manille.infra.db.database import Database
+from manille.infra.stores.listings import ListedGame, Position
+
+_OF_THE_GAME = {
+    # A summary starts with its id and its status, and an id holds no quote.
+    "status": """l.summary LIKE '{"id":"%","status":"' || $? || '"%'""",
+    "since": "a.created_at >= $?",
+    "until": "a.created_at < $?",
+}
+_OF_ONE_SEAT = {
+    "player": "p.player_id = $?",
+    "partner": "p.partner = $?",
+    "opponent": "$? IN (p.left_opponent, p.right_opponent)",
+}
+
+
+async def games_of(
+    database: Database, app: str, before: Position, limit: int, **filters: str | int | None
+) -> list[ListedGame]:
+    """A filter that is None is left out."""
+    given = {name: value for name, value in filters.items() if value is not None}
+
+    def conditions(known: dict[str, str]) -> str:
+        return "".join(
+            f" AND {known[name].replace('?', str(place))}"
+            for place, name in enumerate(given, 5)
+            if name in known
+        )
+
+    if seated := conditions(_OF_ONE_SEAT):
+        seated = f"""AND EXISTS (SELECT 1 FROM participants p
+                                 WHERE p.game_key = a.game_key AND p.seat IS NOT NULL {seated})"""
+    rows = await (database.scan if given else database.fetch)(
+        f"""SELECT a.created_at, a.game_key, l.summary
+            FROM app_games a JOIN listings l ON l.game_key = a.game_key
+            WHERE a.app_id = $1 AND (a.created_at, a.game_key) < ($2, $3)
+              {conditions(_OF_THE_GAME)} {seated}
+            ORDER BY a.created_at DESC, a.game_key DESC LIMIT $4""",
+        app,
+        *before,
+        limit,
+        *given.values(),
+    )
+    return [ListedGame(*row) for row in rows]

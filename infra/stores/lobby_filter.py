@@ -1,0 +1,17 @@
+"""Which tables the lobby shows to whom."""
+
+from manille.infra.stores import blocks
+
+
+def shown_to(player: str, app: str) -> str:
+    """An SQL condition on `listings l`. The two expressions are empty text for one who has none.
+
+    An app that keeps its own tables has a lobby apart from the shared one.
+    """
+    own_lobby = "coalesce((SELECT app_id FROM app_settings WHERE own_tables AND app_id = {}), '')"
+    of_table = "(SELECT app_id FROM app_games a WHERE a.game_key = l.game_key)"
+    return f"""{own_lobby.format(of_table)} = {own_lobby.format(app)}
+        AND NOT {blocks.between("l.opened_by", player)}
+        AND NOT EXISTS (SELECT 1 FROM participants p
+                        WHERE p.game_key = l.game_key AND p.seat IS NOT NULL
+                          AND {blocks.between("p.player_id", player)})"""

@@ -1,0 +1,136 @@
+"""Every table that holds a player's id, with what a download shows of it and what erasure does.
+
+A feature that stores something about a player adds an entry to KEPT, and a test fails until it has.
+"""
+
+from typing import Any, NamedTuple
+
+from manille.infra.db.database import Database, Transaction
+
+
+class Part(NamedTuple):
+    """A list in the download. In `rows`, all that follows FROM, $1 is the player's id.
+
+    `fields` are columns, or `expression AS name`. One whose name ends in `_at` is a time.
+    """
+
+    name: str
+    fields: tuple[str, ...]
+    rows: str
+
+
+class Kept(NamedTuple):
+    """`erase` are statements in which $1 is the player's id. Without any, `stays` says why."""
+
+    table: str
+    parts: tuple[Part, ...] = ()
+    erase: tuple[str, ...] = ()
+    stays: str = ""
+
+
+_GAME = "(SELECT id FROM games g WHERE g.key = game_key) AS game"
+_TOURNAMENT = "(SELECT id FROM tournaments t WHERE t.key = tournament_key) AS tournament"
+_PROJECTED = "It follows from the events, which hold ids alone and cannot change."
+
+KEPT = [
+    Kept(
+        "tokens",
+        (Part("tokens", ("id", "created_at"), "tokens WHERE player_id = $1 ORDER BY created_at"),),
+        ("DELETE FROM tokens WHERE player_id = $1",),
+    ),
+    Kept(
+        "tickets",
+        (
+            Part(
+                "tickets",
+                ("id", "pool", "partner", "created_at", "nullif(game_id, '') AS game", "seat"),
+                "tickets WHERE player_id = $1",
+            ),
+        ),
+        ("DELETE FROM tickets WHERE player_id = $1",),
+    ),
+    Kept(
+        "guests",
+        (Part("typed_names", (_GAME, "seat", "name"), "guests WHERE typed_by = $1"),),
+        ("DELETE FROM guests WHERE typed_by = $1",),
+    ),
+    Kept(
+        "participants",
+        (
+            Part(
+                "tables_without_a_seat",
+                (_GAME, "created_at", "standing"),
+                "participants WHERE player_id = $1 AND seat IS NULL ORDER BY created_at",
+            ),
+        ),
+        stays=_PROJECTED,
+    ),
+    Kept(
+        "blocks",
+        # Never the blocks against the player.
+        (Part("blocks", ("other_id AS player", "created_at"), "blocks WHERE player_id = $1"),),
+        ("DELETE FROM blocks WHERE player_id = $1 OR other_id = $1",),
+    ),
+    Kept(
+        "reports",
+        (
+            Part(
+                "reports_made",
+                ("id", "game_id AS game", "player_id AS player", "reason", "created_at"),
+                "reports WHERE reporter = $1 ORDER BY created_at",
+            ),
+            # The game or the time would give away who made it.
+            Part("reports_received", ("reason",), "reports WHERE player_id = $1 ORDER BY reason"),
+        ),
+        # Those about the player stay, or erasure would be a way to bury them.
+        ("UPDATE reports SET reporter = NULL WHERE reporter = $1",),
+    ),
+    Kept(
+        "game_metadata",
+        (Part("metadata", (_GAME, "entries"), "game_metadata WHERE owner = $1"),),
+        ("DELETE FROM game_metadata WHERE owner = $1",),
+    ),
+    Kept(
+        "round_calls",
+        (Part("rounds", ("tournament", "body AS round"), "round_calls WHERE player_id = $1"),),
+        ("DELETE FROM round_calls WHERE player_id = $1",),
+    ),
+    Kept(
+        "tournament_members",
+        (Part("tournaments", (_TOURNAMENT, "created_at"), "tournament_members WHERE member = $1"),),
+        stays=_PROJECTED,
+    ),
+    Kept(
+        "tournament_names",
+        (Part("tournament_names", (_TOURNAMENT, "name"), "tournament_names WHERE typed_by = $1"),),
+        stays="Nothing does: a trigger erases them.",
+    ),
+    Kept("suspensions", erase=("UPDATE suspensions SET player_id = NULL WHERE player_id = $1",)),
+    Kept(
+        "rulings",
+        (
+            Part(
+                "rulings",
+                (
+                    "action",
+                    "ruled_at",
+                    "CASE WHEN key_id IS NULL THEN 'operator' ELSE 'app' END AS ruled_by",
+                ),
+                "rulings WHERE player_id = $1 ORDER BY ruled_at",
+            ),
+        ),
+        ("UPDATE rulings SET player_id = NULL WHERE player_id = $1",),
+    ),
+]
+
+
+async def read_part(database: Database, part: Part, player: str) -> list[dict[str, Any]]:
+    names = [field.rpartition(" ")[2] for field in part.fields]
+    rows = await database.scan(f"SELECT {', '.join(part.fields)} FROM {part.rows}", player)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+async def erase_kept(tx: Transaction, player: str) -> None:
+    for kept in KEPT:
+        for statement in kept.erase:
+            await tx.write(statement, player)

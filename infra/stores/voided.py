@@ -1,0 +1,19 @@
+"""Games that were voided after their end."""
+
+from manille.infra.db.database import Sql, first
+
+
+async def voided_at(sql: Sql, game_key: int) -> int | None:
+    rows = await sql.fetch("SELECT voided_at FROM voided_games WHERE game_key = $1", game_key)
+    return first(int, rows)
+
+
+async def insert_voided(sql: Sql, game_key: int, at: int) -> bool:
+    """False if it was voided already."""
+    rows = await sql.write(
+        """INSERT INTO voided_games (game_key, voided_at) VALUES ($1, $2)
+           ON CONFLICT DO NOTHING RETURNING game_key""",
+        game_key,
+        at,
+    )
+    return bool(rows)

@@ -1,0 +1,59 @@
+from typing import get_args
+
+from manille.domain.table import void
+from manille.domain.times import format_time
+from manille.infra.stores.reports import ReportReason, StoredReport
+from manille.service.api.openapi.examples import examples_of_players
+from manille.service.api.openapi.parts import Example, NoticeKind, Word
+from manille.service.api.openapi.sample import NAMES, PLAYERS, START, SampleGame, some_id
+from manille.service.moderation import schemas
+from manille.service.moderation.reports import notice_of
+
+_AT, _REPORT = format_time(START), some_id("report")
+
+WORDS = [Word("ReportReason", get_args(ReportReason), "What a player is reported for.")]
+
+
+def path_examples(game: SampleGame) -> dict[str, object]:
+    return {"other_id": PLAYERS["west"]}
+
+
+def examples(game: SampleGame) -> dict[str, Example]:
+    released, voided = examples_of_players(game), SampleGame("game")
+    voided.append(void(voided.stream.game))
+    games, free = released["list_games"].answer, schemas.Suspension(False, None)
+    report = schemas.Report(_REPORT, game.id, PLAYERS["west"], PLAYERS["north"], "stalling", _AT)
+    request = {"game": game.id, "player": PLAYERS["west"], "reason": "stalling"}
+    data = schemas.PlayerData(
+        released["get_player"].answer,
+        free,
+        released["get_statistics"].answer,
+        {"blocks": [{"player": PLAYERS["west"], "created_at": _AT}]},
+        games.games,
+    )
+    return {
+        "get_profile": Example(schemas.Profile(PLAYERS["north"], NAMES["north"])),
+        "get_player_data": Example(data),
+        "list_blocks": Example(
+            schemas.BlockList([schemas.Block(PLAYERS["west"], NAMES["west"], _AT)])
+        ),
+        "create_report": Example(report, {"A player who stalls": request}),
+        "list_reports": Example(schemas.ReportPage([report], None)),
+        "get_suspension": Example(free),
+        "void_game": Example(voided.view("north")),
+        "list_app_games": Example(games),
+    }
+
+
+def notices(game: SampleGame) -> dict[str, NoticeKind]:
+    report = StoredReport(
+        _REPORT, PLAYERS["north"], PLAYERS["west"], game.id, "stalling", None, None, START
+    )
+    return {
+        "player.reported": NoticeKind(
+            "One of the app's players, or a player at one of its games, was reported.",
+            always=("player", "report", "reported_for"),
+            at_times=("external_id",),
+            example=notice_of(report, game.stream.game),
+        )
+    }

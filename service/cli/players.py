@@ -1,0 +1,81 @@
+"""manille players"""
+
+import click
+
+from manille.domain.times import format_time
+from manille.infra.stores import reports as stored_reports
+from manille.infra.stores import rulings as stored_rulings
+from manille.infra.stores.players import StoredPlayer
+from manille.service.accounts.players import no_such_player
+from manille.service.cli.database import with_database
+from manille.service.cli.operator import an_id, with_node
+from manille.service.runtime.node import Node
+
+_limit = click.option(
+    "--limit", type=click.IntRange(1, 10**6), default=100, show_default=True, help="The most lines."
+)
+
+
+@click.group()
+def players() -> None:
+    """Keep order among players, of any app or of none."""
+
+
+@players.command()
+@click.argument("player", callback=an_id)
+def suspend(player: str) -> None:
+    """Suspend the player with the id PLAYER, on all nodes.
+
+    They cannot play, sit, lay a table or queue, and are away at their tables.
+    """
+
+    async def work(node: Node) -> None:
+        await node.suspensions.suspend(await _find(node, player), key_id=None)
+
+    with_node(work)
+    click.echo(f"Suspended {player}")
+
+
+@players.command()
+@click.argument("player", callback=an_id)
+def reinstate(player: str) -> None:
+    """Lift the suspension of the player with the id PLAYER."""
+
+    async def work(node: Node) -> None:
+        await node.suspensions.reinstate(await _find(node, player), key_id=None)
+
+    with_node(work)
+    click.echo(f"Reinstated {player}")
+
+
+@players.command()
+@click.argument("player", required=False, callback=an_id)
+@_limit
+def reports(player: str | None, limit: int) -> None:
+    """List the latest reports, or those about PLAYER."""
+    found = with_database(lambda sql: stored_reports.latest(sql, player, limit), only_reads=True)
+    row = "{:<24}  {:<24}  {:<14}  {:<24}  {}".format
+    click.echo(row("TIME", "PLAYER", "REASON", "REPORTER", "GAME"))
+    for each in found:
+        at = format_time(each.created_at)
+        click.echo(row(at, each.player, each.reason, each.reporter or "-", each.game))
+
+
+@players.command()
+@click.argument("subject", required=False, callback=an_id)
+@_limit
+def rulings(subject: str | None, limit: int) -> None:
+    """List who has suspended, reinstated or voided. SUBJECT is a player's or a game's id."""
+    found = with_database(lambda sql: stored_rulings.latest(sql, subject, limit), only_reads=True)
+    row = "{:<24}  {:<9}  {:<24}  {}".format
+    click.echo(row("TIME", "ACTION", "PLAYER OR GAME", "BY"))
+    for each in found:
+        by = f"key {each.key_id}" if each.key_id else "operator"
+        click.echo(row(format_time(each.at), each.action, each.player or each.game or "-", by))
+
+
+async def _find(node: Node, player_id: str) -> StoredPlayer:
+    player = (await node.identities.players([player_id])).get(player_id)
+    if player is None or player.name is None:
+        raise no_such_player()
+    return player

@@ -1,0 +1,1 @@
+"""Keeping order: blocks, reports, suspension, voiding, and what is kept about a player."""

@@ -1,0 +1,36 @@
+"""The list of an app's games."""
+
+from dataclasses import dataclass
+
+from manille.domain.times import to_ms
+from manille.infra.db.database import Database
+from manille.infra.stores import app_games
+from manille.service.api.long_work import LongWork
+from manille.service.history.lists import Lists, position_of
+from manille.service.history.schemas import GamePage, GamesQuery
+
+_SEARCH_COST = 5  # requests
+
+
+@dataclass
+class AppGames:
+    database: Database
+    lists: Lists
+    long_work: LongWork
+
+    async def of(self, app: str, player: str | None, query: GamesQuery) -> GamePage:
+        searches = player or query.status or query.partner or query.opponent
+        async with self.long_work.turn(_SEARCH_COST if searches else 0):
+            rows = await app_games.games_of(
+                self.database,
+                app,
+                position_of(query),
+                query.limit + 1,
+                player=player,
+                status=query.status,
+                partner=query.partner,
+                opponent=query.opponent,
+                since=to_ms(query.since) if query.since else None,
+                until=to_ms(query.until) if query.until else None,
+            )
+        return await self.lists.page(rows, query.limit)

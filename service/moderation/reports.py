@@ -1,0 +1,122 @@
+"""One player reporting another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+from random import Random
+
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
+from manille.domain.times import format_time
+from manille.infra.db.database import Database, Transaction
+from manille.infra.stores import players, reports
+from manille.infra.stores.reports import StoredReport
+from manille.service.accounts.identities import Identities
+from manille.service.api.caller import Caller, unauthenticated
+from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.api.limits import Limits, RateLimited
+from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
+from manille.service.apps.notices import Notice, NoticeData, post_notices
+from manille.service.games.access import own_seat
+from manille.service.games.states import States
+from manille.service.moderation.schemas import Report, ReportPage, ReportRequest
+from manille.service.runtime.clock import Clock
+from manille.service.runtime.ids import Id, new_id
+
+REPORTS_IN_A_DAY = 20
+_DAY_MS = 24 * 3600_000
+
+
+@dataclass
+class Reports:
+    database: Database
+    identities: Identities
+    states: States
+    limits: Limits
+    wake_sender: Callable[[], None]
+    clock: Clock
+    random: Random
+
+    async def make(
+        self, caller: Caller, request: ReportRequest, key: IdempotencyKey | None
+    ) -> Report:
+        game, reporter = (await self.states.current(request.game)).game, caller.player
+        own_seat(game, caller)
+        assert reporter
+        was_there = game.seat_of(request.player) or request.player == game.created.creator
+        if request.player == reporter or not was_there:
+            raise Refusal(
+                "invalid_request",
+                say(
+                    "report.not_there",
+                    "{field} must be another player of that game",
+                    field="player",
+                ),
+            )
+        reported = (await self.identities.players([request.player])).get(request.player)
+        new = StoredReport(
+            id=new_id(self.random),
+            reporter=reporter,
+            player=request.player,
+            game=request.game,
+            reason=request.reason,
+            player_app=reported.app if reported else None,
+            game_app=game.created.app,
+            created_at=self.clock(),
+        )
+
+        async def work(tx: Transaction) -> Outcome:
+            if not await players.lock_player(tx, reporter):
+                raise unauthenticated()
+            if not (report := await reports.find_same(tx, new)):
+                self._check_cap(await reports.times_since(tx, reporter, self.clock() - _DAY_MS))
+                await _store(tx, report := new, game)
+            return Outcome(f"{report.id} {report.created_at}")
+
+        id, at = (await run_once(self.database, key, self.clock(), work)).answer.split()
+        self.wake_sender()
+        return _shown(new._replace(id=id, created_at=int(at)))
+
+    async def of_app(self, app: str, player: str | None, query: PageQuery) -> ReportPage:
+        before = read_cursor(query.cursor, tuple[BigInt, Id], (NEWEST, ""))
+        found = await reports.list_reports(self.database, app, player, before, query.limit + 1)
+        page, cursor = cut_page(found, query.limit, lambda report: (report.created_at, report.id))
+        return ReportPage([_shown(report) for report in page], cursor)
+
+    def _check_cap(self, times: list[int]) -> None:
+        if self.limits.on and len(times) >= REPORTS_IN_A_DAY:
+            raise RateLimited(
+                say(
+                    "report.too_many",
+                    "You can make at most {limit} reports in a day",
+                    limit=REPORTS_IN_A_DAY,
+                ),
+                ceil((times[0] + _DAY_MS - self.clock()) / 1000),
+            )
+
+
+def notice_of(report: StoredReport, game: Game) -> Notice:
+    data = NoticeData(
+        game=report.game,
+        version=game.version,
+        players={seat: who.player for seat, who in game.seats.items() if who.player},
+        score=game.score,
+        player=report.player,
+        report=report.id,
+        reported_for=report.reason,
+    )
+    return Notice("player.reported", format_time(report.created_at), data)
+
+
+async def _store(tx: Transaction, report: StoredReport, game: Game) -> None:
+    await reports.insert_report(tx, report)
+    notice = notice_of(report, game)
+    for app in {report.player_app, report.game_app}:
+        data = {f"{report.id}_reported": notice.data}
+        await post_notices(tx, app, notice.type, data, report.created_at)
+
+
+def _shown(report: StoredReport) -> Report:
+    at = format_time(report.created_at)
+    return Report(report.id, report.game, report.player, report.reporter, report.reason, at)

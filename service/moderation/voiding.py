@@ -1,0 +1,70 @@
+"""Voiding a game, so that it counts for nobody."""
+
+from dataclasses import dataclass
+from random import Random
+
+from manille.domain import table
+from manille.domain.chain import Snapshot
+from manille.domain.events import Event
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.sentences import say
+from manille.domain.view import View
+from manille.infra.db.database import Database, Transaction
+from manille.infra.stores import rulings, stored_games
+from manille.infra.stores.events import key_of
+from manille.infra.stores.rulings import Ruling
+from manille.infra.stores.voided import insert_voided
+from manille.service.api.caller import Caller
+from manille.service.api.idempotency import IdempotencyKey, Outcome, first_outcome, run_once
+from manille.service.games.viewer import Viewer
+from manille.service.games.voided import void_projections
+from manille.service.games.writer import Writer
+from manille.service.runtime.clock import Clock
+from manille.service.runtime.ids import new_id
+
+
+@dataclass
+class Voiding:
+    database: Database
+    writer: Writer
+    viewer: Viewer
+    clock: Clock
+    random: Random
+
+    async def void_for_app(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> View:
+        if (await self.viewer.visible(game_id, caller)).game.created.app != caller.app:
+            raise Refusal(
+                "forbidden", say("void.not_yours", "Only the app whose game this is can void it")
+            )
+        await first_outcome(self.database, key)  # a reused key must be refused before the game ends
+        return await self.viewer.draw(await self.void(game_id, caller.credential, key), caller)
+
+    async def void(
+        self, game_id: str, key_id: str | None, key: IdempotencyKey | None = None
+    ) -> Snapshot:
+        """`key_id` is None for the operator. Voiding a game again changes nothing."""
+
+        def judge(game: Game) -> list[Event]:
+            return [] if game.ended else table.void(game)
+
+        snapshot = await self.writer.change(game_id, judge)
+        ended = snapshot.game.ended
+        assert ended
+
+        async def work(tx: Transaction) -> Outcome:
+            if ended.reason != "voided":
+                await self._overrule(tx, snapshot)
+            ruling = Ruling(new_id(self.random), self.clock(), "void", key_id, game=game_id)
+            await rulings.insert_ruling(tx, ruling)
+            return Outcome("")
+
+        await run_once(self.database, key, self.clock(), work)
+        return snapshot
+
+    async def _overrule(self, tx: Transaction, snapshot: Snapshot) -> None:
+        key = key_of(snapshot.id)
+        await stored_games.read_head(tx, key, lock=True)  # `manille rebuild` takes this lock too
+        if await insert_voided(tx, key, self.clock()):
+            _, rows = void_projections(snapshot, await stored_games.read_projections(tx, key))
+            await stored_games.replace_projections(tx, key, rows, None)
