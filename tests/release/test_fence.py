@@ -109,6 +109,32 @@ def test_it_leaves_the_timers_of_such_a_game_to_a_new_node(shared, release, new,
     ok(table.act("east", {"type": "concede"}))
 
 
+@pytest.mark.parametrize("mover", ["request", "clock", "bot"])
+def test_it_loses_its_own_game_once_a_seat_is_away(shared, release, new, mover):
+    """North is to move: by a request, when the clock runs out, or as a stand-in."""
+    new.settings["bot_pace"] = 60
+    new.restart()
+    there = release.api.table(turn_seconds=60, first_dealer="north")
+    table, gone = there.on(new.api), "north" if mover == "bot" else "east"
+    ok(new.api.put(f"{table.path}/seats/{gone}/away", table.players[gone]))
+    new.stop()
+    if mover == "request":
+        assert there.act("north", {"type": "look"}).status_code == 500
+    else:
+        shared.query("UPDATE games SET fenced_wake_at = 1 WHERE id = $1", table.id)
+        let_the_release_attend(shared, release)
+    assert head(shared, table)[:2] == (7, None)
+
+    new.settings["bot_pace"] = 0
+    new.clock.advance(0 if mover == "request" else 61)
+    new.start()
+    if mover == "request":
+        ok(table.act("north", {"type": "look"}))
+    wait_until(lambda: head(shared, table)[0] > 7, f"the {mover}'s move")
+    assert table.entries()[7]["event"].get("auto", False) == (mover != "request")
+    ok(table.act("south", {"type": "concede"}))
+
+
 async def raise_format(store, table, event):
     """Append an event as one of a later format. The release can still read this one."""
     database = await open_database(store.database_url)

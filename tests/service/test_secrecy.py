@@ -1,12 +1,15 @@
 """No reader learns anything of a card that is hidden from them."""
 
 import re
+from random import Random
 
 import pytest
 
 from manille.domain.cards import DECK
+from manille.service.api.controller import EVENT_STREAM
 from manille.service.api.openapi.operations import OPERATIONS
-from tests.harness.api import SEATS, ok
+from tests.harness import SEATS, Store, frames, ok, wait_until
+from tests.service.backends import App
 from tests.service.deals import CONCEDE, LOOK, MIXED, PASS, TAP, card, deal, trump
 
 OPENING = [
@@ -28,7 +31,9 @@ TWIN = deal(
 )
 SWAPPED = dict(zip(SEATS, reversed(TWIN.values()), strict=True))
 ACTIONS = [LOOK, TAP, PASS, trump("clubs"), *map(card, DECK)]
-READS = [o for o in OPERATIONS if o.method == "GET" and "{game_id}" in o.path]
+READS = [o for o in OPERATIONS if o.method == "GET" and o.who != "probe"]
+GAME_READS = [o for o in READS if o.path.startswith("/v1/games/{game_id}")]
+GAME_WRITES = [o for o in OPERATIONS if o.method != "GET" and "{game_id}" in o.path]
 VARYING = r"[0-9a-f]{64}|\d{4}-\d\d-\d\dT[\d:.]+Z"
 
 
@@ -39,8 +44,9 @@ def masked(table, text):
 def all_that_is_shown(table, reader):
     """Every read of the game, its stream, and the refusal of everything that is not legal."""
     view, answers = table.view(reader), []
-    for operation in READS:
-        if operation.id != "stream_game":
+    for operation in GAME_READS:
+        # Presence depends on when the last stream closed. `all_that_is_served` waits for that.
+        if operation.id not in ("stream_game", "get_presence"):
             tail = operation.path.split("{game_id}")[1].replace("{deal}", "1")
             query = {"deal": 1} if operation.id == "analyse_deal" else {}
             answers.append(table.get(tail, reader, params=query))
@@ -48,8 +54,8 @@ def all_that_is_shown(table, reader):
     if reader:
         answers += [table.act(reader, a) for a in ACTIONS if a not in view["legal_actions"]]
     shown = [(answer.status_code, sorted(answer.headers), answer.text) for answer in answers]
-    with table.stream(reader) as frames:
-        shown += [next(frames) for _ in range(view["version"] + 1)]
+    with table.stream(reader) as stream:
+        shown += [next(stream) for _ in range(view["version"] + 1)]
     return [masked(table, each) for each in shown]
 
 
@@ -67,6 +73,73 @@ def test_two_games_that_differ_in_hidden_cards_look_the_same(api, reader):
         ok(other.act(seat, action))
         if step in (1, 4, 7):
             assert all_that_is_shown(one, reader) == all_that_is_shown(other, reader)
+
+
+def installation(start_local, deals):
+    """With one seed and a stopped clock, two of these differ in nothing but the cards."""
+    store = Store.on_sqlite()
+    node = start_local(**store.settings, seed=7, heartbeat_seconds=0.1)
+    app = App.on(node.api, store)
+    return app, node.api.table([app.player(seat) for seat in SEATS], deals=deals)
+
+
+def send(operation, app, table, who):
+    """A path's other parameters are 1, which is a deal's number and nobody's id."""
+    south = table.players["south"].id
+    known = {"game_id": table.id, "seat": "south", "player_id": south}
+    path = operation.path.format(**dict.fromkeys(operation.path_types, 1) | known)
+    query = {"deal": 1} if operation.id == "analyse_deal" else {}
+    with app.api.http.stream(operation.method, path, headers=who, params=query) as answer:
+        if operation.media_type != EVENT_STREAM or answer.status_code != 200:
+            return answer.status_code, sorted(answer.headers), answer.read()
+        got, awaited = [], {"presence"} if operation.id == "stream_game" else set()
+        for frame in frames(answer.iter_lines(), comments=True):
+            if frame.event != "comment":
+                got.append(frame)
+            elif got and awaited <= {each.event for each in got}:
+                break
+    wait_until(lambda: not any(ok(table.get("/presence")).values()), "the stream to close")
+    return got
+
+
+def all_that_is_served(operations, app, table, reader):
+    who = {"south": table.players["south"].headers, "app": {"Authorization": f"Bearer {app.key}"}}
+    return {
+        operation.id: masked(table, send(operation, app, table, who[reader])).replace(app.id, "APP")
+        for operation in operations
+    }
+
+
+@pytest.mark.parametrize("reader", ["south", "app"])
+def test_no_route_or_frame_of_the_whole_api_tells_them_apart(start_local, clock, reader):
+    """It walks the route table, so a new route or frame is covered without a line here."""
+    clock.stop()
+    worlds = [installation(start_local, deals) for deals in ([MIXED, MIXED], [TWIN, SWAPPED])]
+    for moves, operations in ((OPENING[:5], READS), (OPENING[5:], READS + GAME_WRITES)):
+        for _, table in worlds:
+            for seat, action in moves:
+                ok(table.act(seat, action))
+        one, other = (all_that_is_served(operations, *world, reader) for world in worlds)
+        assert one == other
+        assert "presence" in one["stream_game"] and "GAME" in one["list_tables"]
+
+
+@pytest.mark.parametrize(("dealer", "rules"), [("south", "basic"), ("east", "french")])
+def test_a_hint_is_the_same_whatever_the_bots_hold(api, dealer, rules):
+    """South names trump, or leads to a turned card that is the same in both games."""
+    hints = set()
+    for seed in range(6):
+        hidden = [c for c in DECK if c not in (*MIXED["south"], "KS")]
+        Random(seed).shuffle(hidden)
+        hands = {"north": hidden[:8], "west": hidden[8:16], "east": [*hidden[16:], "KS"]}
+        table = api.empty_table(
+            deals=[MIXED | hands], first_dealer=dealer, rules={"preset": rules, "tapping": False}
+        )
+        ok(table.sit("south"))
+        for seat in hands:
+            ok(table.seat_bot(seat))
+        hints.add(str(ok(table.get("/hint", "south"))))
+    assert len(hints) == 1
 
 
 def test_a_dealer_who_may_call_blind_learns_nothing_of_their_own_hand(api):
