@@ -17,6 +17,7 @@ BEYOND_SCHEMAS = re.compile(
     r"The cursor is not one|is not a player's id|`at` (is past|or `after`)|`wait` needs `after`"
     r"|deals\[\d+\]|prepared deals cannot|partner|Last-Event-ID must be a version"
     r"|invited\[\d+\] is no player"
+    r"|reserved\.\w+ is no player|one player for two seats"
     r"|one visible character"
 )
 
@@ -55,6 +56,12 @@ def real_ids(operation):
             ids["seat"] = "west"
     elif operation == "act":
         ids["game_id"] = api.table(list(finished.players.values())).id
+    elif operation in ("step_away", "come_back", "get_hint"):
+        table = api.empty_table(me)
+        ok(table.sit("north", me))
+        for seat in ("east", "south", "west"):
+            ok(table.seat_bot(seat))
+        ids |= {"game_id": table.id, "seat": "north"}
     elif operation == "erase_player":
         ids["player_id"] = app.player().id
     elif operation == "revoke_token":

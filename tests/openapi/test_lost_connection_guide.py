@@ -29,6 +29,7 @@ def test_every_move_is_played_once_and_every_entry_is_shown_once(api, tmp_path):
     [program] = re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)
     # West deals and north leads, so that north always waits for the test's first move.
     table = api.table(rules={"preset": "basic", "deal_limit": 1}, first_dealer="west")
+    ok(api.put(f"{table.path}/seats/north/away", table.players["north"]))
     shown = tmp_path / "shown.txt"
     mishaps = iter(["cut", "answer", "cut", "lost", "cut"])
 
@@ -40,6 +41,7 @@ def test_every_move_is_played_once_and_every_entry_is_shown_once(api, tmp_path):
             env=environment({"NO_PROXY": "*"}),
         )
         try:
+            wait_until(lambda: not table.view()["away"], "north to come back")
             while (view := table.view())["status"] == "playing":
                 version = view["version"]
                 if view["turn"] == "north":

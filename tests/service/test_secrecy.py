@@ -34,7 +34,8 @@ ACTIONS = [LOOK, TAP, PASS, trump("clubs"), *map(card, DECK)]
 READS = [o for o in OPERATIONS if o.method == "GET" and o.who != "probe"]
 GAME_READS = [o for o in READS if o.path.startswith("/v1/games/{game_id}")]
 GAME_WRITES = [o for o in OPERATIONS if o.method != "GET" and "{game_id}" in o.path]
-VARYING = r"[0-9a-f]{64}|\d{4}-\d\d-\d\dT[\d:.]+Z"
+# Hashes, times, and the feed's cursor, which holds a part of a hash.
+VARYING = r'[0-9a-f]{64}|\d{4}-\d\d-\d\dT[\d:.]+Z|"next":"[\w-]+"'
 
 
 def masked(table, text):
