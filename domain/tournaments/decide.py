@@ -36,7 +36,8 @@ def decide(state: Tournament, change: TournamentEvent) -> list[TournamentEvent]:
         raise _out_of_place()
     if not isinstance(change, (GameScored, Renamed, OrganiserAdded, OrganiserRemoved)):
         rounds.check_not_ended(state)
-    if state.version >= MAX_EVENTS and not isinstance(change, TournamentEnded):
+    finishes = isinstance(change, (TournamentEnded, BellRang)) or getattr(change, "hash", None)
+    if state.version >= MAX_EVENTS and not finishes:
         raise Refusal(
             "tournament_full",
             say(

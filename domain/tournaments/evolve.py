@@ -193,6 +193,9 @@ def _scored(state: Tournament, event: GameScored) -> Tournament:
     state = _with_match(state, event.round, event.number, result=event)
     state = tallies.count(state, match, event, 1)
     if match.result:
+        if state.ended or not round.unscored:
+            state = tallies.compare_deals(state, round, -1)
+            state = tallies.compare_deals(state, state.rounds[event.round - 1])
         return tallies.count(state, match, match.result, -1)
     state = _with_round(state, event.round, unscored=round.unscored - 1)
     if round.unscored == 1:

@@ -3,6 +3,8 @@
 from collections import Counter
 from itertools import chain
 
+from msgspec.structs import replace
+
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say, say_count
 from manille.domain.tournaments.entrants import find_entrant
@@ -171,8 +173,8 @@ def ring(state: Tournament, change: BellRang) -> list[TournamentEvent]:
 
 def score(state: Tournament, change: GameScored) -> list[TournamentEvent]:
     match = find_match(state, change.round, change.number)
-    if state.online:
-        check_not_ended(state)
+    if state.online and match.result and change == replace(match.result, void=True):
+        return [] if match.result.void else [change]
     plain = change == GameScored(round=change.round, number=change.number, score=change.score)
     if not (match.game and change.hash and not match.result if state.online else plain):
         raise Refusal(

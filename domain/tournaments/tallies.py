@@ -36,15 +36,15 @@ def sit_out(state: Tournament, entrants: Iterable[str], sign: int) -> Tournament
     return replace(state, tallies=tallies)
 
 
-def compare_deals(state: Tournament, round: Round) -> Tournament:
-    """Add the matchpoints of a duplicate round that is over."""
+def compare_deals(state: Tournament, round: Round, sign: int = 1) -> Tournament:
+    """Add the matchpoints of a duplicate round that is over, or take them off again."""
     if not state.created.duplicate:
         return state
     tallies = state.tallies.copy()
     for match, earned in matchpoints(round, state.created.rules.deal_limit or 0):
         for seat, id in match.seats.items():
             halves = earned.halves.of(TEAM[seat])
-            _add(tallies, id, matchpoints=halves, comparisons=earned.comparisons)
+            _add(tallies, id, matchpoints=sign * halves, comparisons=sign * earned.comparisons)
     return replace(state, tallies=tallies)
 
 

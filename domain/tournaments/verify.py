@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from manille.domain.canonical import canonical, seal_of
 from manille.domain.chain import Entry
@@ -125,7 +126,9 @@ def check_game(
     if not state.created.round_minutes and any(isinstance(each, TimeUp) for each in events):
         raise Unsound(None, f"{where}: it was cut short, yet the rounds have no clock")
     game = replay(events)
-    if not game.ended or result_of(game, entries[-1].hash, events) != match.result:
+    result = result_of(game, entries[-1].hash, events) if game.ended else None
+    # A game can be voided after its end, which its own record does not show.
+    if not result or match.result not in (result, replace(result, void=True)):
         raise Unsound(None, f"{where}: the game did not end as the tournament counted it")
 
 

@@ -198,3 +198,31 @@ async def list_season(sql: Sql, owner: str, season: str, limit: int) -> list[Lis
         limit,
     )
     return [Listed(*row) for row in rows]
+
+
+async def keys_without_head(sql: Sql) -> set[int]:
+    """Of tournaments that were removed, but left their events or their signature."""
+    rows = await sql.fetch(
+        """SELECT game_key FROM tournament_events
+           UNION SELECT tournament_key FROM tournament_signatures
+           EXCEPT SELECT key FROM tournaments"""
+    )
+    return {key for (key,) in rows}
+
+
+async def last_version(sql: Sql, key: int) -> int:
+    [(version,)] = await sql.fetch(
+        """SELECT max(version) FROM (
+               SELECT version FROM tournament_events WHERE game_key = $1
+               UNION ALL SELECT version FROM tournament_signatures WHERE tournament_key = $1
+           ) AS versions""",
+        key,
+    )
+    return int(version or 0)
+
+
+async def delete_stray_projections(sql: Sql) -> None:
+    for table in ("tournament_listings", "tournament_members"):
+        await sql.write(
+            f"DELETE FROM {table} WHERE tournament_key NOT IN (SELECT key FROM tournaments)"
+        )

@@ -1,7 +1,7 @@
 """Writing every game that has ended, one record to a line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -14,6 +14,7 @@ from manille.infra.db.database import Database
 from manille.infra.stores.events import read_guests
 from manille.infra.stores.metadata import read_metadata
 from manille.infra.stores.stored_games import StoredGame
+from manille.service.archive.tournaments import DuplicateRounds, Walked, export_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
 
 
@@ -23,19 +24,20 @@ class Exported:
     running: int = 0
     damaged: int = 0
     newer: int = 0
+    tournaments: Walked = field(default_factory=Walked)
 
 
 async def export_games(
     database: Database, write: Callable[[bytes], object], progress: Progress, *, names: bool
 ) -> Exported:
     """A running game is left out: its secret gives away each hand, and every deal to come."""
-    done = Exported()
+    done, in_a_duplicate_round = Exported(), DuplicateRounds(database).hold
 
     async def export(game: StoredGame) -> None:
         entries = stored_entries(game)
         check_head(game, entries)
         line = _line(game, entries)
-        if line is None:
+        if line is None or await in_a_duplicate_round(entries):
             done.running += 1
             return
         if names and (guests := await read_guests(database, game.head.id)):
@@ -51,6 +53,7 @@ async def export_games(
 
     skipped = await each_game(database, progress, export)
     done.damaged, done.newer = skipped.damaged, skipped.newer
+    done.tournaments = await export_tournaments(database, write, progress, names=names)
     return done
 
 

@@ -10,10 +10,13 @@ from msgspec import Meta, Struct
 
 from manille.domain.chain import new_stream
 from manille.domain.events import GameCreated
-from manille.domain.proof import Record, Unreadable, Unsound, read_record, verify_record
+from manille.domain.proof import Record, Unreadable, Unsound, verify_record
+from manille.domain.proof.reading import read_json, record_from
 from manille.domain.seats import Seat
 from manille.domain.text import MAX_NAME_LENGTH, decode_text, one_line
 from manille.domain.times import to_ms
+from manille.domain.tournaments.record import is_tournament, tournament_from
+from manille.domain.tournaments.verify import verify_tournament
 from manille.infra.db.appends import GUESTS, SIGNATURES
 from manille.infra.db.database import Database, Transaction
 from manille.infra.db.rows import GuestRow, SignatureRow
@@ -23,7 +26,9 @@ from manille.infra.stores.metadata import add_metadata
 from manille.infra.stores.players import read_players
 from manille.infra.stores.stored_games import has_rows, read_head
 from manille.infra.stores.voided import insert_voided
+from manille.service.archive.load_tournament import names_in, store_tournament
 from manille.service.archive.projected import project_all
+from manille.service.archive.tournaments import tournament_name
 from manille.service.archive.walk import name_by_id
 from manille.service.games.schemas import Metadata
 from manille.service.games.voided import void_projections
@@ -57,10 +62,29 @@ class Loader:
     loaded: int = 0
     known: int = 0
     refused: int = 0
+    tournaments: int = 0  # loaded, or here already
 
     async def load(self, data: bytes) -> None:
         """Raises Unreadable or Refused."""
-        record = read_record(data)
+        if is_tournament(document := read_json(data)):
+            await self._load_tournament(document)
+        else:
+            await self._load_game(record_from(document), data)
+
+    async def _load_tournament(self, document: object) -> None:
+        record = tournament_from(document)
+        try:
+            verified = verify_tournament(record, is_valid, keys=self.keys)
+            names = names_in(document, verified.snapshot.state)
+            for game in record.games:
+                await self._load_game(game, b"{}")
+            await store_tournament(self.database, record, names)
+            self.tournaments += 1
+        except Unsound as flaw:
+            self.refused += 1
+            raise Refused(f"{tournament_name(record.id)} is refused: {flaw}") from None
+
+    async def _load_game(self, record: Record, data: bytes) -> None:
         try:
             verified = verify_record(record, is_valid, keys=self.keys)
             if not is_id(record.game):

@@ -1,6 +1,6 @@
 """Making the projections again from the events, while games go on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from manille.domain.chain import Stream
 from manille.domain.proof import Unsound
@@ -10,6 +10,7 @@ from manille.infra.db.database import Database
 from manille.infra.stores import stored_games
 from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.archive.projected import out_of_step, project_all
+from manille.service.archive.tournaments import Walked, rebuild_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
 from manille.service.games.ended import Processor, Projection
 
@@ -24,6 +25,7 @@ class Rebuilt:
     strays: int = 0  # games that had rows in the projections, and no head
     damaged: int = 0
     newer: int = 0
+    tournaments: Walked = field(default_factory=Walked)
 
 
 async def rebuild_projections(database: Database, progress: Progress) -> Rebuilt:
@@ -48,6 +50,7 @@ async def rebuild_projections(database: Database, progress: Progress) -> Rebuilt
             await stored_games.delete_headless(database, table, key)
             strays.add(key)
     done.strays = len(strays)
+    done.tournaments = await rebuild_tournaments(database, progress)
     for projection in LOG_PROJECTIONS:
         await Processor(database, projection).rebuild()
     return done

@@ -11,17 +11,23 @@ from typing import IO
 import click
 
 from manille.domain.record import FORMAT
+from manille.domain.tournaments import record as tournament_record
 from manille.service.archive.export import export_games
 from manille.service.cli.database import NEWER, with_database
 from manille.service.cli.files import UnreadableFile
 from manille.service.cli.progress import counted, progress_bar
+from manille.service.cli.tournaments import report_tournaments
+
+_FORMATS = (FORMAT, tournament_record.FORMAT)
 
 
 @click.command()
 @click.argument("file", default="-")
-@click.option("--no-names", is_flag=True, help="Leave out the names at typed-in games.")
+@click.option(
+    "--no-names", is_flag=True, help="Leave out the names at typed-in games and in tournaments."
+)
 def export(file: str, no_names: bool) -> None:
-    """Write the record of every game that has ended, one to a line.
+    """Write the record of every game and tournament that has ended, one to a line.
 
     Without FILE they go to standard output. Running games are left out, since their records would
     show the hands. Exits 1 if a game was too damaged to write.
@@ -38,6 +44,7 @@ def export(file: str, no_names: bool) -> None:
         raise UnreadableFile(file, f"cannot write: {error.strerror}") from None
     running = f" Left out {counted(done.running, 'running game')}." if done.running else ""
     click.echo(f"Exported {counted(done.games)}.{running}", err=True)
+    report_tournaments("Exported", done.tournaments, err=True)
     if done.damaged:
         raise click.ClickException(f"{counted(done.damaged)} left out: run `manille audit`")
     if done.newer:
@@ -61,7 +68,7 @@ def _output(file: str) -> Iterator[IO[bytes]]:
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
     """The file appears whole or not at all, and only ever replaces an export."""
     with suppress(FileNotFoundError), path.open("rb") as old:
-        if (start := old.read(64)) and FORMAT.encode() not in start:
+        if (start := old.read(64)) and not any(name.encode() in start for name in _FORMATS):
             raise UnreadableFile(path, "it exists and is not an export, so it is left alone")
     descriptor, draft_path = tempfile.mkstemp(dir=path.parent, prefix=".export-")
     try:

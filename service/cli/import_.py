@@ -37,6 +37,8 @@ def import_(files: Sequence[str], keys: list[str]) -> None:
     loader = with_database(work)
     if loader.loaded or loader.known:
         click.echo(f"Imported {_tally(loader)}.")
+    if loader.tournaments:
+        click.echo(f"Imported or found {counted(loader.tournaments, 'tournament')}.")
     if loader.refused:
         raise SystemExit(1)
 

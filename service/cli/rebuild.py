@@ -5,6 +5,7 @@ import click
 from manille.service.archive.rebuild import rebuild_projections
 from manille.service.cli.database import NEWER, with_database
 from manille.service.cli.progress import counted, progress_bar
+from manille.service.cli.tournaments import report_tournaments
 
 
 @click.command()
@@ -18,6 +19,7 @@ def rebuild() -> None:
     click.echo(f"Rebuilt {counted(done.games)}: {done.rewritten:,} had rows to mend.")
     if done.strays:
         click.echo(f"Removed the rows of {counted(done.strays)} that the database does not have.")
+    report_tournaments("Rebuilt", done.tournaments)
     if done.damaged:
         raise click.ClickException(f"{counted(done.damaged)} skipped: run `manille audit`")
     if done.newer:

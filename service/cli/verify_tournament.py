@@ -5,15 +5,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-import click
-
 from manille.domain.proof import Record, Unreadable, Unsound
 from manille.domain.proof.reading import read_json, record_from
 from manille.domain.tournaments.record import FORMAT, is_tournament, tournament_from
 from manille.domain.tournaments.standings import percentage, standings
 from manille.domain.tournaments.verify import VerifiedTournament, verify_tournament
 from manille.infra.signing import is_valid
-from manille.service.cli.files import UnreadableFile, UnsoundFile, read_bytes
+from manille.service.archive.record_lines import RecordLines
+from manille.service.cli.files import UnreadableFile, UnsoundFile
 
 _NAMES_THE_FORMAT = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
 
@@ -54,12 +53,9 @@ def tournament_verdict(
 def _records_in(path: str) -> Iterator[Record]:
     """One record, or an export with one on each line."""
     try:
-        with click.open_file(path, "rb") as file:
-            first = file.readline()
-            is_export = first.rstrip().endswith(b"}") and not first.count(b"\0")
-            file.seek(0)
-            for data in file if is_export else [read_bytes(path)]:
-                if data.strip() and not is_tournament(document := read_json(data)):
+        with open(path, "rb") as file:
+            for data in RecordLines(file):
+                if not is_tournament(document := read_json(data)):
                     yield record_from(document)
     except OSError as error:
         raise UnreadableFile(path, error.strerror or "it cannot be read") from None

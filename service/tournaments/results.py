@@ -2,18 +2,22 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from manille.domain.chain import Entry, catch_up, new_stream
+from manille.domain.chain import catch_up, new_stream
+from manille.domain.events import TournamentGame
+from manille.domain.newer import NewerVersion
+from manille.domain.refusal import Refusal
 from manille.domain.tournaments.decide import decide_all
 from manille.domain.tournaments.events import GameScored
 from manille.domain.tournaments.games import result_of
-from manille.domain.tournaments.tournament import Tournament
-from manille.infra.db.database import Transaction
+from manille.infra.db.database import Sql, Transaction, Unavailable
 from manille.infra.stores import tournaments
 from manille.infra.stores.ended_games import EndedGame
 from manille.infra.stores.events import key_of, read_entries
 from manille.service.games.ended import AfterCommit, Projection
+from manille.service.tournaments.online import running_games
 from manille.service.tournaments.writer import Changed, TournamentWriter
 
 log = logging.getLogger("manille")
@@ -30,10 +34,10 @@ class Results(Projection):
     async def apply(self, tx: Transaction, games: Sequence[EndedGame]) -> AfterCommit:
         results = defaultdict[str, dict[str, GameScored]](dict)
         for game in games:
-            # A tournament's game never has the first format.
-            if game.format > 1 and (found := await _result(tx, game)):
-                tournament_id, result = found
-                results[tournament_id][game.id] = result
+            with _passing_over_damage(game.id):
+                # A tournament's game never has the first format.
+                if game.format > 1 and (place := await _place_of(tx, game.id)):
+                    results[place.id][game.id] = await read_result(tx, game.id)
         changes = [await self._count(tx, id, by_game) for id, by_game in results.items()]
 
         def announce() -> None:
@@ -48,27 +52,31 @@ class Results(Projection):
         # An imported game may name a tournament that is not here.
         if not await tournaments.lock_head(tx, key_of(tournament_id)):
             return None
-        snapshot = await self._writer.states.within(tx, tournament_id)
-        awaited = _awaited(snapshot.state)
-        due = [result for game_id, result in results.items() if game_id in awaited]
-        events = decide_all(snapshot.state, due)
+        events = []
+        with _passing_over_damage(tournament_id):
+            snapshot = await self._writer.states.within(tx, tournament_id)
+            awaited = set(running_games(snapshot.state))
+            events = decide_all(snapshot.state, [r for id, r in results.items() if id in awaited])
         return await self._writer.append(tx, snapshot, events, {}) if events else None
 
 
-def _awaited(state: Tournament) -> set[str | None]:
-    return {m.game for m in state.in_play.matches if not m.result} if state.in_play else set()
+async def read_result(sql: Sql, game_id: str) -> GameScored:
+    entries = await read_entries(sql, game_id)
+    end = catch_up(new_stream(game_id), entries)
+    return result_of(end.game, end.hash, (each.public_event() for each in entries))
 
 
-async def _result(tx: Transaction, game: EndedGame) -> tuple[str, GameScored] | None:
-    """The tournament's id and the result, if the game is a tournament's."""
-    entries: list[Entry] = await read_entries(tx, game.id, through=1)
+async def _place_of(sql: Sql, game_id: str) -> TournamentGame | None:
+    first = await read_entries(sql, game_id, through=1)
+    return catch_up(new_stream(game_id), first).game.created.tournament
+
+
+@contextmanager
+def _passing_over_damage(id: str) -> Iterator[None]:
+    """One damaged stream must not hold up every other tournament."""
     try:
-        place = catch_up(new_stream(game.id), entries).game.created.tournament
-        if place is None:
-            return None
-        entries += await read_entries(tx, game.id, after=1)
-        end = catch_up(new_stream(game.id), entries)
-        return place.id, result_of(end.game, end.hash, (each.public_event() for each in entries))
-    except (AssertionError, LookupError, ValueError):
-        log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)
-        return None
+        yield
+    except NewerVersion:
+        raise Unavailable("a newer node has to count this") from None
+    except (AssertionError, LookupError, ValueError, Refusal):
+        log.warning("The game or tournament %s is damaged: run `manille audit`", id)

@@ -16,6 +16,15 @@ from manille.service.tournaments.states import TournamentStates
 class Secrecy:
     states: TournamentStates
 
+    async def is_open(self, game: Game) -> bool:
+        """False for a duplicate game whose round is still being played."""
+        if not game.is_duplicate or not (place := game.created.tournament):
+            return True
+        try:
+            return is_open((await self.states.current(place.id)).state, place.round)
+        except Refusal:  # it was imported without its tournament
+            return True
+
     async def check(self, game: Game, caller: Caller, open_hands: bool) -> None:
         """Whoever may see a tournament may see its games, unless a duplicate round is in play.
 

@@ -64,7 +64,8 @@ class Tournaments:
         self._results = Processor(database, Results(writer))
         writer.on_commit.append(self.following.on_commit)
         games.on_commit.append(self._results.on_commit)
-        viewer.check_tournament_game = Secrecy(states).check
+        self.secrecy = Secrecy(states)
+        viewer.check_tournament_game = self.secrecy.check
 
     def start(self, background: Background) -> None:
         background.start(self._results.keep_running())

@@ -15,7 +15,7 @@ from msgspec import Struct
 from manille.domain.chain import Entry
 from manille.domain.tournaments.chain import TournamentSnapshot, extend
 from manille.domain.tournaments.decide import decide_all
-from manille.domain.tournaments.events import TournamentEvent
+from manille.domain.tournaments.events import GameScored, TournamentEvent
 from manille.domain.tournaments.record import signed_message
 from manille.domain.tournaments.tournament import Tournament
 from manille.infra.db.appends import TOURNAMENTS, Append, Rows
@@ -153,10 +153,17 @@ class TournamentWriter:
         if after.state.ended:
             signature = self.signer.sign(signed_message(after.id, after.version, after.hash))
             await tournaments.add_signature(tx, append.key, after.version, signature)
+        # Most changes are a score, which changes no list and sends nobody to another table.
+        if after.state.ended or not all(isinstance(event, GameScored) for event in events):
+            await self._project(tx, before, after)
+        return Changed(after, stopped + await self.online.lay(tx, after, events))
+
+    async def _project(
+        self, tx: Transaction, before: TournamentSnapshot, after: TournamentSnapshot
+    ) -> None:
         await project(tx, before, after)
         if (calls := calls_of(after)) != calls_of(before):
             await call_to_round(tx, after.id, after.state.created.app, calls, after.at)
-        return Changed(after, stopped + await self.online.lay(tx, after, events))
 
     def announce(self, changed: Changed) -> None:
         """The change is durable, so no listener may fail it."""

@@ -1,0 +1,187 @@
+"""Auditing, rebuilding and exporting the tournaments of a database, while they go on."""
+
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from manille.domain.chain import Entry
+from manille.domain.events import GameCreated
+from manille.domain.proof import NewerVersion, Unsound
+from manille.domain.text import one_line
+from manille.domain.tournaments.chain import TournamentSnapshot, catch_up, new_chain
+from manille.domain.tournaments.games import is_open
+from manille.domain.tournaments.record import record_json
+from manille.domain.tournaments.tournament import Tournament
+from manille.domain.tournaments.verify import check_game, check_signed, counted_games, verify_chain
+from manille.infra.db.appends import TOURNAMENTS
+from manille.infra.db.database import Database, Sql, Transaction
+from manille.infra.signing import is_valid
+from manille.infra.stores import tournaments
+from manille.infra.stores.events import key_of, read_entries
+from manille.infra.stores.tournaments import Head
+from manille.service.archive.walk import Progress
+from manille.service.home.rounds import call_to_round
+from manille.service.tournaments.calls import calls_of
+from manille.service.tournaments.projections import listing_of, members_of
+
+_AT_ONCE = 100
+
+
+@dataclass
+class Walked:
+    done: int = 0
+    damaged: int = 0
+    newer: int = 0
+
+
+class Stored(NamedTuple):
+    """A tournament whose chain is sound, as of one reading of its head."""
+
+    head: Head
+    snapshot: TournamentSnapshot
+    entries: list[Entry]
+
+
+def tournament_name(id: object) -> str:
+    return f"tournament {one_line(str(id)[:128])}"
+
+
+async def _each(
+    database: Database, progress: Progress, work: Callable[[Stored], Awaitable[bool]]
+) -> Walked:
+    """`work` says whether the tournament counts as done."""
+    walked, after = Walked(), -(2**63)
+    while heads := await tournaments.heads_after(database, after, _AT_ONCE):
+        for head in heads:
+            try:
+                walked.done += await work(await _read(database, head))
+            except (Unsound, NewerVersion) as flaw:
+                walked.newer += isinstance(flaw, NewerVersion)
+                walked.damaged += isinstance(flaw, Unsound)
+                progress.fault(f"{tournament_name(head.id)}: {flaw}")
+        after = heads[-1].key
+    return walked
+
+
+async def _read(sql: Sql, head: Head) -> Stored:
+    if not isinstance(head.id, str) or key_of(head.id) != head.key:
+        raise Unsound(None, f"its rows have the key {head.key}, which belongs to another id")
+    try:
+        entries = await read_entries(sql, head.id, 0, head.version, TOURNAMENTS)
+    except (AttributeError, TypeError):
+        raise Unsound(None, "a column holds the wrong type of value") from None
+    snapshot = verify_chain(head.id, entries)
+    if snapshot.version != head.version or bytes.fromhex(snapshot.hash) != head.hash:
+        raise Unsound(snapshot.version, "its events do not lead to the tournament's head")
+    return Stored(head, snapshot, entries)
+
+
+async def audit_tournaments(
+    database: Database, keys: Collection[str], own_keys: Collection[str], progress: Progress
+) -> Walked:
+    async def audit(stored: Stored) -> bool:
+        head, snapshot, _ = stored
+        signer = None
+        if snapshot.state.ended:
+            signature = await tournaments.read_signature(database, head.key, head.version)
+            signer = check_signed(snapshot, signature, is_valid)
+            if keys and signer not in keys:
+                raise Unsound(head.version, f"signed by {signer}, not by a pinned key")
+        await _check_games(database, snapshot, imported=bool(signer and signer not in own_keys))
+        last = await tournaments.last_version(database, head.key)
+        in_step = await _in_step(database, snapshot)
+        [now] = await tournaments.read_heads(database, [head.key])
+        if now.hash == head.hash:  # else those rows are rightly ahead of what we read
+            if last > head.version:
+                raise Unsound(head.version + 1, "the tournament's head was set back before this")
+            if not in_step:
+                raise Unsound(None, "its events do not give what its lists and standings hold")
+        return True
+
+    walked = await _each(database, progress, audit)
+    for key in sorted(await tournaments.keys_without_head(database)):
+        walked.damaged += 1
+        progress.fault(f"the tournament with key {key}: it was removed, but has left rows")
+    return walked
+
+
+async def _check_games(sql: Sql, snapshot: TournamentSnapshot, *, imported: bool) -> None:
+    for id, (round, match) in counted_games(snapshot).items():
+        try:
+            if entries := await read_entries(sql, id):
+                check_game(snapshot, round, match, entries)
+            elif not imported:
+                raise Unsound(None, f"its game {id} is not in the database")
+        except NewerVersion:
+            raise
+        except (AssertionError, AttributeError, LookupError, ValueError):
+            raise Unsound(None, f"its game {id} is damaged") from None
+
+
+async def _in_step(sql: Sql, snapshot: TournamentSnapshot) -> bool:
+    key = key_of(snapshot.id)
+    listed = await tournaments.read_listing(sql, key) == listing_of(snapshot)
+    return listed and await tournaments.read_members(sql, key) == members_of(snapshot.state)
+
+
+async def write_projections(tx: Transaction, snapshot: TournamentSnapshot) -> None:
+    """Whatever was there before. Nobody gets a notice, since nothing has happened."""
+    key = key_of(snapshot.id)
+    await tournaments.write_listing(tx, listing_of(snapshot))
+    old, new = await tournaments.read_members(tx, key), members_of(snapshot.state)
+    await tournaments.change_members(tx, key, snapshot.created_at, new, old)
+    await call_to_round(tx, snapshot.id, None, calls_of(snapshot), snapshot.at)
+
+
+async def rebuild_tournaments(database: Database, progress: Progress) -> Walked:
+    async def rebuild(stored: Stored) -> bool:
+        head, snapshot, _ = stored
+        async with database.transaction() as tx:
+            await tournaments.lock_head(tx, head.key)
+            since = await read_entries(tx, head.id, head.version, streams=TOURNAMENTS)
+            await write_projections(tx, catch_up(snapshot, since))
+        return True
+
+    await tournaments.delete_stray_projections(database)
+    return await _each(database, progress, rebuild)
+
+
+async def export_tournaments(
+    database: Database, write: Callable[[bytes], object], progress: Progress, *, names: bool
+) -> Walked:
+    """Those that have ended. Their games have lines of their own."""
+
+    async def export(stored: Stored) -> bool:
+        head, snapshot, entries = stored
+        if not snapshot.state.ended:
+            return False
+        signature = await tournaments.read_signature(database, head.key, head.version)
+        check_signed(snapshot, signature, is_valid)
+        stored_names = await tournaments.read_names(database, head.key) if names else {}
+        texts = {subject: stored_names[subject]._asdict() for subject in sorted(stored_names)}
+        write(record_json(head.id, snapshot.state, entries, signature, names=texts) + b"\n")
+        return True
+
+    return await _each(database, progress, export)
+
+
+@dataclass
+class DuplicateRounds:
+    database: Database
+    _states: dict[str, Tournament] = field(default_factory=dict)
+
+    async def hold(self, entries: Sequence[Entry]) -> bool:
+        """Whether other tables have yet to finish this game's deals."""
+        created = entries[0].public_event()
+        place = created.tournament if isinstance(created, GameCreated) else None
+        if not place or not place.duplicate:
+            return False
+        if place.id not in self._states:
+            stored = await read_entries(self.database, place.id, streams=TOURNAMENTS)
+            try:
+                self._states[place.id] = catch_up(new_chain(place.id), stored).state
+            except (AssertionError, LookupError, ValueError):
+                raise Unsound(None, "its tournament is damaged") from None
+        state = self._states[place.id]
+        drawn_since = state.status != "finished" and 0 < len(state.rounds) < place.round
+        return drawn_since or not is_open(state, place.round)
