@@ -12,6 +12,7 @@ Visibility = Literal["unlisted", "public", "private"]
 Origin = Literal["played", "typed_in"]
 EndReason = Literal["target", "deal_limit", "conceded", "abandoned", "cancelled", "voided"]
 Absence = Literal["wait", "stand_in"]
+UninvitedHow = Literal["withdrawn", "declined", "sent_away"]
 Hands = dict[Seat, Cards]
 
 
@@ -74,6 +75,19 @@ class GameCreated(_Event, frozen=True, kw_only=True):
         bool, Meta(description="The `reserved` seats wait for their players, with no countdown.")
     ] = False
     tournament: TournamentGame | None = None
+
+
+class Invited(_Event, frozen=True):
+    """A player is invited to a table that has been laid."""
+
+    player: str
+
+
+class Uninvited(_Event, frozen=True):
+    """A player is no longer expected, and no seat is kept for them."""
+
+    player: str
+    how: UninvitedHow
 
 
 class SeatTaken(_Event, frozen=True):
@@ -190,6 +204,8 @@ Attendance = SeatAway | SeatBack
 Move = Looked | TrumpChosen | Tapped | Passed | CardPlayed
 Event = (
     GameCreated
+    | Invited
+    | Uninvited
     | SeatTaken
     | SeatLeft
     | BotTookOver

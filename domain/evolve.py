@@ -14,6 +14,7 @@ from manille.domain.events import (
     Event,
     GameCreated,
     GameEnded,
+    Invited,
     Looked,
     Move,
     Passed,
@@ -24,6 +25,7 @@ from manille.domain.events import (
     Tapped,
     TimeUp,
     TrumpChosen,
+    Uninvited,
 )
 from manille.domain.formats import format_of
 from manille.domain.game import (
@@ -79,6 +81,12 @@ def _after(game: Game, event: Event) -> Game:
             )
         case GameCreated():
             return Game(event, version)
+        case Invited(player):
+            return replace(
+                game, version=version, invitations=game.invitations | {player: "invited"}
+            )
+        case Uninvited(player, how):
+            return replace(game, version=version, invitations=game.invitations | {player: how})
         case SeatTaken():
             occupant = Occupant(event.player, event.bot, event.cut)
             return replace(game, version=version, seats=game.seats | {event.seat: occupant})

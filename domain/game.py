@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from manille.domain.events import GameCreated, GameEnded, Hands
+from manille.domain.events import GameCreated, GameEnded, Hands, UninvitedHow
 from manille.domain.rulebooks import Rulebook, rulebook
 from manille.domain.rules import PRESETS, RULES_VERSION, Rules
 from manille.domain.scoring import Calls, Factor
@@ -109,6 +109,8 @@ class Game(_State, frozen=True):
     # How often each seat has gone away in this deal.
     absences: dict[Seat, int] = {}
     stalled_by: Seat | None = None
+    # The last word on each player whose invitation has changed since the table was laid.
+    invitations: dict[str, UninvitedHow | Literal["invited"]] = {}
 
     @property
     def rulebook(self) -> Rulebook:
@@ -154,6 +156,33 @@ class Game(_State, frozen=True):
         if isinstance(phase, ChoosingTrump):
             return not rules.blind and phase.turn == self.deal.dealer
         return isinstance(phase, Calling)
+
+    @property
+    def invited(self) -> tuple[str, ...]:
+        if not self.invitations:
+            return self.created.invited
+        standings = dict.fromkeys(self.created.invited, "invited") | self.invitations
+        return tuple(player for player, standing in standings.items() if standing == "invited")
+
+    @property
+    def reserved(self) -> dict[Seat, str]:
+        """A player who is invited anew gets their seat back, unless another has taken it."""
+        reserved = self.created.reserved or {}
+        if not self.invitations:
+            return reserved
+        return {
+            seat: player
+            for seat, player in reserved.items()
+            if player not in self.invitations
+            or (
+                self.invitations[player] == "invited"
+                and self.seat_of(player) == (seat if seat in self.seats else None)
+            )
+        }
+
+    def expects(self, player: str | None) -> bool:
+        """Whether the player is invited, or has a seat kept for them."""
+        return player in self.invited or player in self.reserved.values()
 
     def seat_of(self, player: str | None) -> Seat | None:
         if player is not None:

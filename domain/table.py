@@ -97,9 +97,14 @@ def take_seat(
             "already_seated",
             say("seat.already_yours", "You already sit {seat} at this table", seat=own),
         )
+    if player and game.invitations.get(player) == "sent_away":
+        raise Refusal(
+            "forbidden",
+            say("seat.sent_away", "You were sent away from this table, and need an invitation"),
+        )
     if seat in game.seats:
         raise Refusal("seat_taken", say("seat.taken", "The {seat} seat is taken", seat=seat))
-    reserved = game.created.reserved or {}
+    reserved = game.reserved
     if player and reserved.get(seat, player) != player:
         raise Refusal(
             "seat_taken", say("seat.kept", "The {seat} seat is kept for another player", seat=seat)
@@ -115,7 +120,7 @@ def take_seat(
 
 
 def leave_seat(game: Game, seat: Seat) -> list[Event]:
-    _check_not_started(game)
+    check_not_started(game)
     if seat not in game.seats:
         raise Refusal("not_seated", say("seat.empty", "Nobody sits {seat}", seat=seat))
     return [SeatLeft(seat)]
@@ -136,7 +141,7 @@ def call_time(game: Game) -> list[Event]:
 
 
 def cancel(game: Game) -> list[Event]:
-    _check_not_started(game)
+    check_not_started(game)
     return [GameEnded(None, "cancelled")]
 
 
@@ -178,7 +183,7 @@ def check_in_play(game: Game) -> None:
         )
 
 
-def _check_not_started(game: Game) -> None:
+def check_not_started(game: Game) -> None:
     check_not_over(game)
     if game.deals_dealt:
         raise Refusal(

@@ -195,9 +195,9 @@ def view(
         game.stalled_by,
         playing.points if playing else NOTHING,
         _why_not(game, playing) if playing and playing.trick and playing.turn == reader else (),
-        created.reserved or {},
+        game.reserved,
         created.rematch_of,
-        created.invited,
+        game.invited,
         game.created.tournament,
     )
 

@@ -22,6 +22,7 @@ from manille.service.history.list_routes import LobbyController, PlayerHistoryCo
 from manille.service.history.routes import GameHistoryController, RecordsController
 from manille.service.home.routes import HomeController, TicketController
 from manille.service.live.routes import LiveController
+from manille.service.matching.invitation_routes import InvitationsController
 from manille.service.matching.routes import QuickMatchController
 from manille.service.moderation import routes as moderation
 from manille.service.probes.routes import ProbesController
@@ -40,6 +41,7 @@ CONTROLLERS: list[type[Controller]] = [
     LobbyController,
     QuickMatchController,
     TicketController,
+    InvitationsController,
     GameHistoryController,
     RecordsController,
     TournamentsController,
@@ -54,7 +56,7 @@ CONTROLLERS: list[type[Controller]] = [
 TAGS = {
     "players": "Players, their tokens, and their games.",
     "games": "Playing: tables, seats, actions and views.",
-    "finding": "Finding a table: the lobby and quick match.",
+    "finding": "Finding a table: the lobby, quick match and invitations.",
     "history": "Looking back at a game, and proving it.",
     "tournaments": "Tournaments, with real cards or online.",
     "apps": "For an app's backend.",

@@ -15,6 +15,7 @@ from manille.domain.events import (
     Event,
     GameCreated,
     GameEnded,
+    Invited,
     Looked,
     Move,
     Passed,
@@ -25,8 +26,10 @@ from manille.domain.events import (
     Tapped,
     TimeUp,
     TrumpChosen,
+    Uninvited,
 )
 from manille.domain.game import Game
+from manille.domain.invitations import invite, uninvite
 from manille.domain.proof.form import HEX_32_BYTES, ID
 from manille.domain.refusal import Refusal
 from manille.domain.rulebooks import RULEBOOKS
@@ -57,6 +60,12 @@ def decided_again(game: Game, event: Event) -> list[Event]:
     match event:
         case GameCreated():
             return [_created_again(event)]
+        case Invited(player) if invited := invite(game, player):
+            _check_ids([player])
+            return invited
+        case Uninvited(player, how) if uninvited := uninvite(game, player, how):
+            _check_ids([player])
+            return uninvited
         case SeatTaken(seat, player, bot, cut):
             _check_sitter(game, event)
             return take_seat(game, seat, player=player, bot=bot, cut=cut)

@@ -147,6 +147,30 @@ async def summaries_seated(sql: Sql, player: str, limit: int) -> list[str]:
     return [summary for (summary,) in rows]
 
 
+async def opened_by(sql: Sql, player: str) -> list[str]:
+    """The ids of the tables that count as open for this player."""
+    rows = await sql.fetch(
+        """SELECT (SELECT id FROM games g WHERE g.key = l.game_key) FROM listings l
+           WHERE opened_by = $1""",
+        player,
+    )
+    return [game_id for (game_id,) in rows]
+
+
+async def most_invitations(sql: Sql, players: list[str]) -> int:
+    """The most invitations to others' tables that any of these players has open."""
+    [(most,)] = await sql.fetch(
+        f"""SELECT max(invitations) FROM (
+                SELECT count(*) AS invitations
+                FROM participants p JOIN listings l ON l.game_key = p.game_key
+                WHERE p.player_id = ANY($1) AND {_ACTIVE} AND p.seat IS NULL
+                  AND l.opened_by <> p.player_id
+                GROUP BY p.player_id) AS counts""",
+        players,
+    )
+    return most or 0
+
+
 async def count_open_tables(sql: Sql, opened_by: str) -> int:
     [(count,)] = await sql.fetch("SELECT count(*) FROM listings WHERE opened_by = $1", opened_by)
     return int(count)

@@ -10,6 +10,7 @@ from msgspec.structs import astuple
 from manille.domain.formats import LATEST_FORMAT
 from manille.domain.seats import SEATS, Seat
 from manille.infra.db.database import Sql, Transaction, first
+from manille.infra.stores.events import key_of
 
 _COLUMNS = "id, player_id, pool, partner, bots_at, created_at, nullif(game_id, ''), seat, format"
 _WAITING = "coalesce(game_id, '') = ''"
@@ -96,6 +97,20 @@ async def give_seats(tx: Transaction, game_id: str, seats: dict[Seat, StoredTick
     await tx.write_many(
         "UPDATE tickets SET game_id = $1, seat = $2 WHERE id = $3",
         [(game_id, seat, ticket.id) for seat, ticket in seats.items()],
+    )
+
+
+async def break_up_match(tx: Transaction, game_id: str, declined_by: str) -> None:
+    """The other tickets wait again, as old as they were."""
+    await tx.write(
+        "DELETE FROM tickets WHERE player_id = $1 AND game_id = $2", declined_by, game_id
+    )
+    await tx.write(
+        """UPDATE tickets SET game_id = CASE WHEN format > 1 THEN '' END, seat = NULL
+           WHERE game_id = $1
+             AND player_id IN (SELECT player_id FROM participants WHERE game_key = $2)""",
+        game_id,
+        key_of(game_id),
     )
 
 

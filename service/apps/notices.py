@@ -18,6 +18,7 @@ from manille.domain.events import (
     EndReason,
     Event,
     GameCreated,
+    Invited,
     Looked,
 )
 from manille.domain.game import Game
@@ -162,6 +163,10 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
     for event in events:
         if isinstance(event, GameCreated):
             yield from _offers(game, data)
+        elif isinstance(event, Invited) and event.player != game.created.creator:
+            kept = (seat for seat, player in game.reserved.items() if player == event.player)
+            invited = replace(data, player=event.player, by=game.created.creator)
+            yield "game.invited", replace(invited, seat=next(kept, None))
         elif isinstance(event, Dealt) and event.deal == 1:
             yield "game.started", data
         elif isinstance(event, DealScored) and not game.is_duplicate:

@@ -21,18 +21,14 @@ def is_host(game: Game, caller: Caller) -> bool:
 
 
 def _has_seat(game: Game, caller: Caller) -> bool:
-    return (
-        bool(game.seat_of(caller.player)) or caller.player in (game.created.reserved or {}).values()
-    )
+    return bool(game.seat_of(caller.player)) or caller.player in game.reserved.values()
 
 
 def check_visible(game: Game, caller: Caller) -> None:
     created = game.created
     if caller.closed_apps and caller.is_shut_out_of(created.app) and not _has_seat(game, caller):
         raise no_such_game()
-    if created.visibility != "private" or caller.player in created.invited:
-        return
-    if caller.player in (created.reserved or {}).values():
+    if created.visibility != "private" or game.expects(caller.player):
         return
     # Only its tournament can open a duplicate game to others: see `Viewer.visible`.
     if not is_host(game, caller) or game.is_duplicate:

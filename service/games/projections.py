@@ -101,7 +101,7 @@ def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> R
     scored = any(isinstance(event, DealScored) for event in events)
     if scored and game.last_deal and not game.created.prepared:
         rows[DEAL_RESULTS] = [_deal_result(key, game.last_deal)]
-    if game.seats != before.seats or game.status != before.status or not before.version:
+    if _company(game) != _company(before) or not before.version:
         leavers = [
             before.seats[event.seat].player
             for event in events
@@ -109,6 +109,10 @@ def project(key: int, before: Game, after: Stream, events: Sequence[Event]) -> R
         ]
         rows[PARTICIPANTS] = _participants(key, after, leavers)
     return rows
+
+
+def _company(game: Game) -> tuple[object, ...]:
+    return game.seats, game.status, game.invitations
 
 
 def _listing(key: int, stream: Stream) -> ListingRow:
@@ -149,8 +153,8 @@ def _listing(key: int, stream: Stream) -> ListingRow:
 def _participants(key: int, stream: Stream, leavers: Iterable[str | None]) -> list[ParticipantRow]:
     """One row a player. Having a seat counts over being expected, and that over having left."""
     game, created = stream.game, stream.game.created
-    expected = [created.creator, *created.invited, *(created.reserved or {}).values()]
-    standings = dict.fromkeys(leavers, "gone")
+    expected = [created.creator, *game.invited, *game.reserved.values()]
+    standings = dict.fromkeys([*leavers, *game.invitations], "gone")
     standings |= dict.fromkeys(expected, "invited" if game.status == "waiting" else "gone")
     rows = {
         player: ParticipantRow(key, player, stream.created_at, standing)

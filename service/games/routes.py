@@ -76,7 +76,8 @@ class GamesController(ApiController):
     ) -> View:
         """Leave your seat, before the game starts.
 
-        The game's creator can also send a bot away.
+        The game's creator, or their app, can also send a bot or a person away. That person cannot
+        sit down again unless they are invited.
         """
         return await games.leave(request.caller, game_id, seat, request.if_match)
 

@@ -1,14 +1,14 @@
 """Laying a table, and who sits at it."""
 
 import hmac
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
 from typing import Any
 
 from manille.bots import INSTALL_HINT, solver_installed
-from manille.domain import table
+from manille.domain import invitations, table
 from manille.domain.chain import Snapshot
 from manille.domain.events import Event, GameCreated, SeatTaken
 from manille.domain.game import Game
@@ -26,6 +26,7 @@ from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
 from manille.service.api.long_work import pause
 from manille.service.games.access import check_version, check_visible, is_host, own_seat
+from manille.service.games.invitation_caps import overwhelmed, too_many_invitations
 from manille.service.games.running import running_games
 from manille.service.games.schemas import NewGame, SeatRequest, resolve
 from manille.service.games.states import States
@@ -100,8 +101,9 @@ class Tables:
                         field=field,
                     ),
                 )
+        invited = [player for player in known if player != caller.player]
         return await self._open(
-            caller, new_id(self.random), [created], key, request.metadata or None
+            caller, new_id(self.random), [created], key, request.metadata or None, invited
         )
 
     async def rematch(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> Snapshot:
@@ -168,6 +170,7 @@ class Tables:
         events: Sequence[Event],
         key: IdempotencyKey | None,
         metadata: Mapping[str, str] | None = None,
+        invited: Collection[str] = (),
     ) -> Snapshot:
         """Store a new game, unless a first try or another player's rematch has stored it."""
         written: Written | None = None
@@ -178,6 +181,8 @@ class Tables:
                 raise unauthenticated()
             running = await running_games(tx, self.limits, caller.player)
             opened = await listings.count_open_tables(tx, caller.player or caller.app or "")
+            if await overwhelmed(tx, self.limits, invited):
+                raise too_many_invitations()
             written = await self.writer.open(tx, game_id, events)
             if written is None:
                 [(_, version)] = await read_versions(tx, [key_of(game_id)])
@@ -247,10 +252,12 @@ class Tables:
     async def leave(
         self, caller: Caller, game_id: str, seat: Seat, expected: Container[int] | None = None
     ) -> Snapshot:
-        """A player frees their own seat, and the creator a bot's."""
+        """A player frees their own seat, and the creator anyone's."""
 
         def judge(game: Game) -> list[Event]:
             occupant = game.seats.get(seat)
+            is_guest = occupant and occupant.player and occupant.player != caller.player
+            sent_away = is_guest and is_host(game, caller)
             if occupant and occupant.bot:
                 if not is_host(game, caller):
                     raise Refusal(
@@ -260,12 +267,12 @@ class Tables:
                             "Only the game's creator can send a bot away",
                         ),
                     )
-            elif own_seat(game, caller) != seat:
+            elif not sent_away and own_seat(game, caller) != seat:
                 raise Refusal(
                     "forbidden", say("seat.not_yours", "You can leave only your own seat")
                 )
             check_version(game, expected)
-            events = table.leave_seat(game, seat)
+            events = (invitations.send_away if sent_away else table.leave_seat)(game, seat)
             if is_matched(game):
                 raise Refusal(
                     "forbidden",
@@ -297,10 +304,16 @@ class Tables:
         return await self.writer.change(game_id, judge, authorise, key)
 
     async def vacate(self, game_id: str, player_id: str) -> None:
-        """Free an erased player's seat, or hand it to a bot once the cards are dealt."""
+        """Free an erased player's seat, or hand it to a bot once the cards are dealt.
+
+        A table that they laid is cancelled if strangers would wait at it, or it waits for them.
+        """
 
         def judge(game: Game) -> list[Event]:
-            seat = game.seat_of(player_id)
+            seat, created = game.seat_of(player_id), game.created
+            needs_them = created.visibility == "public" or player_id in game.reserved.values()
+            if game.status == "waiting" and created.creator == player_id and needs_them:
+                return table.cancel(game)
             if seat is None or game.ended:
                 return []
             if game.status == "waiting":

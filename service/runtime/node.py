@@ -48,6 +48,7 @@ from manille.service.live.hub import Hub
 from manille.service.live.presence import Presence
 from manille.service.live.watching import Watching
 from manille.service.matching import matchmaker
+from manille.service.matching.invitations import Invitations
 from manille.service.moderation.app_games import AppGames
 from manille.service.moderation.blocks import Blocks
 from manille.service.moderation.player_data import Downloads
@@ -110,6 +111,7 @@ class Node:
         self.matchmaker = matchmaker.Matchmaker(
             database, identities, limits, writer, clock, random, fork(random), kept_apart
         )
+        self.invitations = Invitations(database, identities, limits, writer)
         self.answers = answers = PreparedAnswers(long_work)
         analyses = Analyses(redis, limits, settings.bot_processes)
         self.past = Past(database, viewer, timelines, long_work, answers, analyses, solver_pool)

@@ -54,6 +54,8 @@ def real_ids(operation):
         if operation == "leave_seat":
             ok(table.sit("west", me))
             ids["seat"] = "west"
+    elif operation in ("invite_player", "end_invitation"):
+        ids |= {"game_id": api.empty_table(me).id, "player_id": finished.players["east"].id}
     elif operation == "act":
         ids["game_id"] = api.table(list(finished.players.values())).id
     elif operation in ("step_away", "come_back", "get_hint"):

@@ -80,6 +80,11 @@ def rematch(node):
     return f"{table.path}/rematch", table.creator, None
 
 
+def invite_player(node):
+    table = node.api.empty_table()
+    return f"{table.path}/invitations/{node.api.sign_up().id}", table.creator, None
+
+
 def join_quick_match(node):
     # A partner who never comes keeps the ticket from being matched.
     return "/v1/quick-match", node.api.sign_up(), {"partner": node.api.sign_up().id}

@@ -104,6 +104,8 @@ interface Dealt {
 type GameEvent =
   | GameCreated
   | { type: "SeatTaken"; seat: Seat; cut?: string }
+  | { type: "Invited"; player: string }
+  | { type: "Uninvited"; player: string; how: string }
   | { type: "SeatLeft"; seat: Seat }
   | { type: "SeatAway"; seat: Seat }
   | { type: "SeatBack"; seat: Seat }

@@ -9,6 +9,7 @@ from manille.domain import SEATS, Concede, Event, house_rules, take_seat
 from manille.domain.absence import come_back, step_away
 from manille.domain.cards import DECK, TRUMPS
 from manille.domain.events import TournamentGame
+from manille.domain.invitations import invite, send_away, uninvite
 from manille.domain.proof import NewerVersion, Unsound, read_record, verify_record
 from manille.domain.seats import TEAMS
 from manille.domain.shuffle import deal_out
@@ -25,6 +26,8 @@ WORDS = [
     ("easy", "club"),
     ("private", "unlisted"),
     ("wait", "stand_in"),
+    ("declined", "withdrawn"),
+    ("sent_away", "declined"),
     ("played", "typed_in"),
     ("double_next", "stack"),
     ("required", "allowed"),
@@ -72,10 +75,20 @@ def a_voided_game_with_a_stand_in():
     return table.record(void(table.game))
 
 
+def a_table_with_invitations():
+    table = Table()
+    table.record(invite(table.game, "ann"))
+    table.record(uninvite(table.game, "ann", "declined"))
+    table.record(take_seat(table.game, "east", player="bea"))
+    table.record(send_away(table.game, "east"))
+    return table.record(void(table.game))
+
+
 # Between them these have every field of every event. A new event or field adds a game here.
 GAMES = [a_game_with_every_field, a_game_with_a_turned_card]
 GAMES += [a_voided_game_with_a_stand_in]
 GAMES += [a_game_of_a_tournament]
+GAMES += [a_table_with_invitations]
 RECORDS = [record_of(game().batches) for game in GAMES]
 HONEST = RECORDS[0]
 
@@ -183,7 +196,7 @@ def test_a_forger_who_recomputes_and_signs_is_caught_by_either_pin(kind):
 # What players and the server were free to choose. Nothing but a pin can tell it from the truth.
 FREE = {"at", "rules", "creator", "app", "visibility", "turn_seconds", "invited", "reserved"}
 FREE |= {"rematch_of", "player", "bot", "salt", "auto", "absence", "held", "tournament"}
-FREE_HERE = {("BotTookOver", "seat")}
+FREE_HERE = {("BotTookOver", "seat"), ("Uninvited", "how")}
 
 
 @pytest.mark.parametrize("kind", KINDS)

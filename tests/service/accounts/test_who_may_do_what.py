@@ -46,8 +46,8 @@ take_seat            401 200 409 200 403 409 403 200 403
 take_seat            401 404 409 404 403 409 404 404 403
 take_seat/bot        401 403 200 403 200 200 403 403 403
 take_seat/bot        401 404 200 404 200 200 404 404 403
-leave_seat           401 403 200 403 403 200 403 403 403
-leave_seat           401 404 200 404 403 200 404 404 403
+leave_seat           401 403 200 403 200 200 403 403 403
+leave_seat           401 404 200 404 200 200 404 404 403
 cancel_game          401 403 200 403 200 200 403 403 403
 cancel_game          401 404 200 404 200 200 404 404 403
 act                  401 403 200 403 403 200 403 403 403
@@ -82,6 +82,10 @@ get_notation         200 200 200 200 200 200 200 200 403
 get_notation         404 404 200 404 200 200 404 404 403
 list_signing_keys    200 200 200 200 200 200 200 200 403
 list_lobby           200 200 200 200 200 200 200 200 403
+invite_player        401 403 204 403 204 204 403 403 403
+invite_player        401 404 204 404 204 204 404 404 403
+end_invitation       401 403 204 403 204 204 403 403 403
+end_invitation       401 404 204 404 204 204 404 404 403
 join_quick_match     401 201 201 201 403 201 403 201 403
 get_ticket           401 404 200 404 403 200 403 404 403
 leave_quick_match    401 204 204 204 403 204 403 204 403
@@ -145,6 +149,8 @@ class Scene:
         return self.app.webhook(self.receiver.url, types=["game.started"])["id"]
 
     def part(self, name, row):
+        if row in ("invite_player", "end_invitation"):
+            return self.waiting.id if name == "game_id" else self.app.player().id
         if name == "game_id":
             if row.startswith(("take_seat", "leave_seat", "cancel_game")):
                 return self.waiting.id

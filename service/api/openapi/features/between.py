@@ -1,13 +1,24 @@
+from typing import get_args
+
 import msgspec
 
+from manille.domain.events import UninvitedHow
 from manille.domain.times import format_time
-from manille.service.api.openapi.parts import Example, Frame, NoticeKind
+from manille.service.api.openapi.parts import Example, Frame, NoticeKind, Word
 from manille.service.api.openapi.sample import PLAYERS, START, SampleGame, some_id
 from manille.service.apps.notices import ErasureData, notices_for
 from manille.service.history.schemas import GameList
 from manille.service.home.rounds import RoundCallData, RoundCalls
 from manille.service.matching.schemas import Ticket
 
+WORDS = [
+    Word(
+        "UninvitedHow",
+        get_args(UninvitedHow),
+        "An invitation was `withdrawn` by the creator or `declined` by the player, or the player "
+        "was `sent_away` from their seat and cannot sit down again uninvited.",
+    )
+]
 FRAMES = {
     "stream_player": [
         Frame("tables", GameList, 'A `GameList`: the body of "my games".'),
@@ -19,7 +30,11 @@ FRAMES = {
 
 def examples(game: SampleGame) -> dict[str, Example]:
     frames = 'event: tables\ndata: {"games":[]}\n\nevent: ticket\ndata: null\n\n: heartbeat\n\n'
-    return {"stream_player": Example(frames)}
+    return {
+        "stream_player": Example(frames),
+        "invite_player": Example(),
+        "end_invitation": Example(),
+    }
 
 
 def notices(game: SampleGame) -> dict[str, NoticeKind]:

@@ -98,6 +98,9 @@ export function wellFormed(event) {
       return isHex(sealed?.salt) && isDeal(sealed.hands);
     case "SeatTaken":
       return SEATS.includes(event.seat) && ((event.cut ?? null) === null || isHex(event.cut));
+    case "Invited":
+    case "Uninvited":
+      return typeof event.player === "string";
     case "SeatLeft":
     case "SeatAway":
     case "SeatBack":

@@ -82,6 +82,9 @@ class Deals {
         if (this.#cuts.has(event.seat)) return "order";
         this.#cuts.set(event.seat, isHex(event.cut) ? String(event.cut) : "");
         return null;
+      case "Invited":
+      case "Uninvited":
+        return this.#count ? "order" : null;
       case "SeatLeft":
         return this.#cuts.size < 4 && this.#cuts.delete(event.seat) ? null : "order";
       case "SeatAway":
