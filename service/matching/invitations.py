@@ -30,7 +30,7 @@ class Invitations:
     async def invite(
         self, caller: Caller, game_id: str, player_id: str, key: IdempotencyKey | None
     ) -> None:
-        """It does not ask who is kept apart: to its sender, an invitation must look as any other."""
+        """It does not ask who is kept apart: to its sender, it must look like any other."""
         player_id = _meant(caller, player_id)
         player = (await self.identities.players([player_id])).get(player_id)
         has_too_many = await overwhelmed(self.database, self.limits, [player_id])

@@ -42,6 +42,7 @@ ADDED_FIELDS: dict[str, set[str]] = {
         f"Game{name}Data": {"metadata", "external_ids"}
         for name in ("YourTurn", "Started", "DealScored", "Ended")
     },
+    "Uninvited": {"how"},
     "Webhook": {"only_absent"},
     "NewWebhook": {"only_absent"},
     "WebhookRequest": {"only_absent"},
@@ -58,12 +59,29 @@ ADDED_PRESETS: set[str] = {"french"}
 # The `event` of frames in a stream.
 ADDED_FRAMES: set[str] = {"presence", "rewound"}
 
+# The `type` of notices. A webhook gets them only if it asks, so their data may have any shape.
+ADDED_NOTICES: set[str] = {
+    "game.invited",
+    "game.matched",
+    "game.rematch",
+    "player.erased",
+    "tournament.round",
+}
+
 # Names in /metrics.
 ADDED_METRICS: set[str] = set()
 
 # Anything else that the failing test of the OpenAPI document prints as "added", as a pattern for
 # fnmatch: "paths /v1/lobby get parameters preset", or "SeatRequest.* type null".
 ADDED_TO_DOCUMENT: set[str] = {
+    *(f"KnownNoticeType value {kind}" for kind in ADDED_NOTICES),
+    *(f"WebhookRequest.types.items value {kind}" for kind in ADDED_NOTICES),
+    *(f"KnownEvent.type value {name}" for name in ("Invited", "Uninvited")),
+    *(
+        f"paths {path} get {part}"
+        for path in ("/v1/players/{player_id}/tables", "/v1/quick-match")
+        for part in ("parameters */If-None-Match", "parameters wait", "responses 304")
+    ),
     "KnownEndReason value voided",
     *(f"KnownEvent.type value {name}" for name in ("SeatAway", "SeatBack")),
     "paths /v1/games/{game_id}/notation get parameters language",

@@ -63,6 +63,8 @@ def _members(document, schema, names):
     beside = {word: value for word, value in schema.items() if word not in _CHOICES}
     if schema.get("properties", {}).get("event", {}).get("const") in changes.ADDED_FRAMES:
         return []
+    if schema.get("properties", {}).get("type", {}).get("const") in changes.ADDED_NOTICES:
+        return []
     if schema == {"enum": [None]}:
         return [{"type": "null"}]
     if "$ref" in schema:

@@ -81,7 +81,7 @@ def a_table_with_invitations():
     table.record(uninvite(table.game, "ann", "declined"))
     table.record(take_seat(table.game, "east", player="bea"))
     table.record(send_away(table.game, "east"))
-    return table.record(void(table.game))
+    return table.sit().record(void(table.game))
 
 
 # Between them these have every field of every event. A new event or field adds a game here.
