@@ -5,6 +5,7 @@ from typing import NamedTuple
 from manille.domain.cards import Trump
 from manille.domain.seats import Seat
 from manille.infra.db.database import Database, Sql
+from manille.infra.stores import blocks
 from manille.infra.stores.lobby_filter import shown_to
 
 
@@ -158,13 +159,14 @@ async def opened_by(sql: Sql, player: str) -> list[str]:
 
 
 async def most_invitations(sql: Sql, players: list[str]) -> int:
-    """The most invitations to others' tables that any of these players has open."""
+    """The most invitations to others' tables that any of these players has open, and sees."""
     [(most,)] = await sql.fetch(
         f"""SELECT max(invitations) FROM (
                 SELECT count(*) AS invitations
                 FROM participants p JOIN listings l ON l.game_key = p.game_key
                 WHERE p.player_id = ANY($1) AND {_ACTIVE} AND p.seat IS NULL
                   AND l.opened_by <> p.player_id
+                  AND NOT {blocks.between("l.opened_by", "p.player_id")}
                 GROUP BY p.player_id) AS counts""",
         players,
     )

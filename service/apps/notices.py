@@ -161,7 +161,7 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
     score = NOTHING if game.is_duplicate and not game.ended else game.score
     data = NoticeData(game=after.id, version=game.version, players=players, score=score)
     for event in events:
-        if isinstance(event, GameCreated):
+        if isinstance(event, GameCreated) and not event.tournament:  # which tells them itself
             yield from _offers(game, data)
         elif isinstance(event, Invited) and event.player != game.created.creator:
             kept = (seat for seat, player in game.reserved.items() if player == event.player)

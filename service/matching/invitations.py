@@ -36,7 +36,7 @@ class Invitations:
         has_too_many = await overwhelmed(self.database, self.limits, [player_id])
 
         def judge(game: Game) -> list[Event]:
-            if not (player and player.name and player.app in (None, caller.app)):
+            if not (player and player.name and caller.may_invite(player.app)):
                 raise Refusal(
                     "not_found",
                     say("invitation.no_such_player", "That is no player whom you can invite"),

@@ -65,6 +65,7 @@ ADDED_NOTICES: set[str] = {
     "game.matched",
     "game.rematch",
     "player.erased",
+    "player.reported",
     "tournament.round",
 }
 
