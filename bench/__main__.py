@@ -16,6 +16,7 @@ import click
 from bench.measures import (
     experts,
     fairness,
+    home,
     latency,
     lone,
     memory,
@@ -37,6 +38,7 @@ MEASURES: dict[str, Callable[[Plan, Report], None]] = {
     "cold": lone.cold,
     "full-database": storage.full_database,
     "idle-streams": memory.idle_streams,
+    "idle-players": home.idle_players,
     "memory": memory.memory,
     "storage": storage.storage,
     "overload": overload.overload,
@@ -61,7 +63,7 @@ EPILOG = "\b\nMeasures:\n" + "\n".join(f"  {n:15}{run.__doc__}" for n, run in ME
 @click.option("--rounds", type=click.IntRange(1), help="Runs of each contender.")
 @click.option("--tables", type=click.IntRange(1), help="Tables that play at once.")
 @click.option("--stored-events", type=click.IntRange(1), help="For full-database.")
-@click.option("--idle-streams", type=click.IntRange(4), help="For idle-streams.")
+@click.option("--idle-streams", type=click.IntRange(4), help="For idle-streams, idle-players.")
 @click.option("--memory-seconds", type=click.FloatRange(2), help="For memory.")
 @click.option("--overload-tables", type=click.IntRange(1), help="For overload.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A node's variable.")

@@ -42,7 +42,8 @@ ADDED_FIELDS: dict[str, set[str]] = {
         f"Game{name}Data": {"metadata", "external_ids"}
         for name in ("YourTurn", "Started", "DealScored", "Ended")
     },
-    "Uninvited": {"how"},
+    "Event": {"how"},
+    "KnownEvent": {"how"},
     "Webhook": {"only_absent"},
     "NewWebhook": {"only_absent"},
     "WebhookRequest": {"only_absent"},
