@@ -84,14 +84,17 @@ def open_round(state: Tournament, drawn: RoundDrawn) -> list[TournamentEvent]:
 
 def _seats_everyone(state: Tournament, field: Lineup, drawn: RoundDrawn) -> bool:
     seated, people = list(chain(*drawn.tables)), field.people
+    fillers, in_pairs = field.fillers, state.created.format == "pairs"
+    if in_pairs:  # a filler's pair may be the one to sit out
+        fillers = [id for id in fillers if id in seated]
     if (
         any(len(table) != FOUR for table in drawn.tables)
-        or Counter([*seated, *drawn.sitting_out]) != Counter(people + field.fillers)
+        or Counter([*seated, *drawn.sitting_out]) != Counter(people + fillers)
         or not set(drawn.sitting_out) <= set(people)
         or list(drawn.through) != (people if field.is_final else [])
     ):
         return False
-    if state.created.format == "pairs":
+    if in_pairs:
         teams = [{n, s} for n, _, s, _ in drawn.tables] + [{e, w} for _, e, _, w in drawn.tables]
         apart = {frozenset(side) for side in field.sides if len(side) == 2}
         apart -= set(map(frozenset, teams))

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from manille.domain.chain import catch_up, new_stream
 from manille.domain.events import TournamentGame
 from manille.domain.newer import NewerVersion
@@ -12,12 +14,14 @@ from manille.domain.refusal import Refusal
 from manille.domain.tournaments.decide import decide_all
 from manille.domain.tournaments.events import GameScored
 from manille.domain.tournaments.games import result_of
+from manille.domain.tournaments.rounds import find_match
+from manille.domain.tournaments.tournament import Tournament
 from manille.infra.db.database import Sql, Transaction, Unavailable
 from manille.infra.stores import tournaments
 from manille.infra.stores.ended_games import EndedGame
 from manille.infra.stores.events import key_of, read_entries
 from manille.service.games.ended import AfterCommit, Projection
-from manille.service.tournaments.online import running_games
+from manille.service.games.voided import as_ruled
 from manille.service.tournaments.writer import Changed, TournamentWriter
 
 log = logging.getLogger("manille")
@@ -37,7 +41,7 @@ class Results(Projection):
             with _passing_over_damage(game.id):
                 # A tournament's game never has the first format.
                 if game.format > 1 and (place := await _place_of(tx, game.id)):
-                    results[place.id][game.id] = await read_result(tx, game.id)
+                    results[place.id][game.id] = await _result(tx, game.id)
         changes = [await self._count(tx, id, by_game) for id, by_game in results.items()]
 
         def announce() -> None:
@@ -55,15 +59,22 @@ class Results(Projection):
         events = []
         with _passing_over_damage(tournament_id):
             snapshot = await self._writer.states.within(tx, tournament_id)
-            awaited = set(running_games(snapshot.state))
-            events = decide_all(snapshot.state, [r for id, r in results.items() if id in awaited])
+            due = [result for id, result in results.items() if _is_due(snapshot.state, id, result)]
+            events = decide_all(snapshot.state, due)
         return await self._writer.append(tx, snapshot, events, {}) if events else None
 
 
-async def read_result(sql: Sql, game_id: str) -> GameScored:
+def _is_due(state: Tournament, game_id: str, result: GameScored) -> bool:
+    """A game that is voided after its end comes through the log a second time."""
+    match = find_match(state, result.round, result.number)
+    return match.game == game_id and (result.void if match.result else not state.ended)
+
+
+async def _result(sql: Sql, game_id: str) -> GameScored:
     entries = await read_entries(sql, game_id)
     end = catch_up(new_stream(game_id), entries)
-    return result_of(end.game, end.hash, (each.public_event() for each in entries))
+    result = result_of(end.game, end.hash, (each.public_event() for each in entries))
+    return result if await as_ruled(sql, end) is end else replace(result, void=True)
 
 
 async def _place_of(sql: Sql, game_id: str) -> TournamentGame | None:

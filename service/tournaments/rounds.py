@@ -6,7 +6,6 @@ from random import Random
 
 import msgspec
 
-from manille.domain.game import Game
 from manille.domain.seats import ByTeam
 from manille.domain.tournaments.chain import TournamentSnapshot
 from manille.domain.tournaments.draw import draw_packed
@@ -19,8 +18,6 @@ from manille.domain.tournaments.rounds import (
     swaps_for,
     time_left,
 )
-from manille.infra.stores.events import key_of
-from manille.infra.stores.tournaments import read_heads
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import Caller
 from manille.service.api.idempotency import IdempotencyKey
@@ -29,7 +26,6 @@ from manille.service.runtime.clock import Clock
 from manille.service.tournaments.access import check_organiser
 from manille.service.tournaments.names import NameBook
 from manille.service.tournaments.requests import ClockChange, NewScore, Swap
-from manille.service.tournaments.results import read_result
 from manille.service.tournaments.schemas import RoundGame, RoundView
 from manille.service.tournaments.views import round_game, round_view
 from manille.service.tournaments.writer import Judge, Proposal, TournamentWriter, proposing
@@ -94,22 +90,6 @@ class Rounds:
         judge = proposing(GameScored(round=round, number=number, score=points))
         after = await self._change(caller, id, judge, key)
         return round_game(find_match(after.state, round, number))
-
-    async def void(self, game_id: str, game: Game) -> None:
-        """Take a game that was voided after its end out of its tournament, if it has one."""
-        place = game.created.tournament
-        if place is None or not await read_heads(self.writer.database, [key_of(place.id)]):
-            return
-
-        async def judge(snapshot: TournamentSnapshot) -> Proposal:
-            match = find_match(snapshot.state, place.round, place.number)
-            if match.game != game_id or not (match.result or snapshot.state.in_play):
-                return Proposal([])
-            # It may not have been counted yet, and must then not be counted in full.
-            result = match.result or await read_result(self.writer.database, game_id)
-            return Proposal([msgspec.structs.replace(result, void=True)])
-
-        await self.writer.change(place.id, judge)
 
     async def _change(self, caller: Caller, id: str, judge: Judge, key: Key) -> TournamentSnapshot:
         return await self.writer.change(id, judge, partial(check_organiser, caller=caller), key)
