@@ -24,6 +24,7 @@ from bench.measures import (
     profile,
     storage,
     throughput,
+    tournaments,
 )
 from bench.plan import LONG, QUICK, Plan
 from bench.plot import plot
@@ -47,6 +48,8 @@ MEASURES: dict[str, Callable[[Plan, Report], None]] = {
     "one-caller": fairness.one_caller,
     "long-past": fairness.long_past,
     "hall": fairness.hall,
+    "draw": tournaments.draw,
+    "standings": tournaments.standings,
     "moves": throughput.moves,
     "profile": profile.profile,
 }

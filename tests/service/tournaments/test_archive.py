@@ -87,7 +87,8 @@ def test_an_export_carries_finished_tournaments_to_another_database(store, start
     assert "1 games are sound" in old.run("verify", "-", "--games", file, input=bare).stdout
     forged = json.loads(bare)
     forged["entries"][-2]["event"]["conceded_by"] = "east_west"
-    refused = new.run("import", "-", input=json.dumps(forged))
+    file.write_text(json.dumps(forged))
+    refused = new.run("import", file)
     assert refused.returncode == 1 and f"tournament {cup.id} is refused" in refused.stderr
 
 

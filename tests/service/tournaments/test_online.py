@@ -127,7 +127,7 @@ def test_after_the_bell_a_game_ends_at_the_first_even_number_of_deals(store, sta
 
 
 def test_a_table_of_no_shows_is_played_by_stand_ins(start_local):
-    api = start_local(cut_seconds=0).api
+    api = start_local(cut_seconds=0.01).api
     cup = Evening(api, play="online", rules=ONE_DEAL, turn_seconds=1, break_seconds=0)
     for _ in range(4):
         cup.enter(api.sign_up())
