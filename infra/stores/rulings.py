@@ -17,7 +17,10 @@ class Ruling(NamedTuple):
 
 
 async def insert_ruling(sql: Sql, ruling: Ruling) -> None:
-    await sql.write(f"INSERT INTO rulings ({_COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6)", *ruling)
+    await sql.write(
+        f"INSERT INTO rulings ({_COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+        *ruling,
+    )
 
 
 async def latest(sql: Sql, subject: str | None, limit: int) -> list[Ruling]:

@@ -12,6 +12,7 @@ from manille.domain.text import safe_name
 from manille.domain.times import format_time
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores import listings, players
+from manille.infra.stores.personal import erase_kept
 from manille.infra.stores.players import StoredPlayer
 from manille.service.accounts import tokens
 from manille.service.accounts.identities import Identities, hash_of, outlast_leases
@@ -184,6 +185,8 @@ class Players:
     async def finish_erasures(self) -> None:
         """Look once more for seats, in case the node died or a request was still under way."""
         for player_id in await players.read_leaving(self.database, self.clock() - STRAGGLERS_MS):
+            async with self.database.transaction() as tx:  # an older node leaves newer tables
+                await erase_kept(tx, player_id)
             if await self._give_up_seats(player_id):
                 await players.mark_gone(self.database, player_id)
 

@@ -150,7 +150,9 @@ class Limits:
         """
         settings = self._settings
         if caller.by_key:
-            return [(f"app:{caller.app}", settings.app_rate, _APP_REQUESTS)]
+            # An analysis with a read-only key must not spend the requests of the app's players.
+            kind = "reading" if caller.read_only else "app"
+            return [(f"{kind}:{caller.app}", settings.app_rate, _APP_REQUESTS)]
         if not caller.player:
             return [(f"address:{network_of(address)}", settings.address_rate, _ADDRESS_REQUESTS)]
         rates = [(f"token:{caller.credential}", settings.token_rate, _REQUESTS)]

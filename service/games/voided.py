@@ -12,12 +12,12 @@ from manille.infra.stores.events import key_of
 from manille.infra.stores.voided import voided_at
 from manille.service.games.projections import project
 
-_ENDING = GameEnded(None, "voided")
+ENDING = GameEnded(None, "voided")
 
 
 def _voided(snapshot: Snapshot) -> Snapshot:
     # Its summary is then stored as that of any game with this ending, which older nodes can read.
-    format = max(snapshot.game.format_version, format_of(_ENDING))
+    format = max(snapshot.game.format_version, format_of(ENDING))
     return replace(snapshot, game=replace(as_voided(snapshot.game), format_version=format))
 
 
@@ -31,6 +31,6 @@ async def as_ruled(sql: Sql, snapshot: Snapshot) -> Snapshot:
 def void_projections(snapshot: Snapshot, rows: Rows) -> tuple[Snapshot, Rows]:
     """Given an ended game and all its projected rows, both as they are once it is voided."""
     after = _voided(snapshot)
-    changed = project(key_of(after.id), replace(after.game, ended=None), after, [_ENDING])
+    changed = project(key_of(after.id), replace(after.game, ended=None), after, [ENDING])
     participants = {row.player_id: row for row in rows[PARTICIPANTS] + changed[PARTICIPANTS]}
     return after, rows | {LISTINGS: changed[LISTINGS], PARTICIPANTS: list(participants.values())}

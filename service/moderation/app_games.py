@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+from manille.domain.refusal import Refusal
 from manille.domain.times import to_ms
 from manille.infra.db.database import Database
 from manille.infra.stores import app_games
+from manille.service.api.caller import Caller
 from manille.service.api.long_work import LongWork
+from manille.service.games.projections import GameSummary
+from manille.service.games.viewer import Viewer
 from manille.service.history.lists import Lists, position_of
 from manille.service.history.schemas import GamePage, GamesQuery
 
@@ -16,14 +20,16 @@ _SEARCH_COST = 5  # requests
 class AppGames:
     database: Database
     lists: Lists
+    viewer: Viewer
     long_work: LongWork
 
-    async def of(self, app: str, player: str | None, query: GamesQuery) -> GamePage:
+    async def of(self, caller: Caller, player: str | None, query: GamesQuery) -> GamePage:
+        assert caller.app
         searches = player or query.status or query.partner or query.opponent
         async with self.long_work.turn(_SEARCH_COST if searches else 0):
             rows = await app_games.games_of(
                 self.database,
-                app,
+                caller.app,
                 position_of(query),
                 query.limit + 1,
                 player=player,
@@ -33,4 +39,15 @@ class AppGames:
                 since=to_ms(query.since) if query.since else None,
                 until=to_ms(query.until) if query.until else None,
             )
-        return await self.lists.page(rows, query.limit)
+        page = await self.lists.page(rows, query.limit)
+        page.games = [game for game in page.games if await self._is_open(game, caller)]
+        return page
+
+    async def _is_open(self, game: GameSummary, caller: Caller) -> bool:
+        """A duplicate game, whose deals are prepared, is closed to the app during its round."""
+        if game.prepared and game.visibility == "private":
+            try:
+                await self.viewer.visible(game.id, caller)
+            except Refusal:
+                return False
+        return True

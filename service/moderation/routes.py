@@ -211,7 +211,7 @@ class ModerationController(ApiController):
         or without it, of any one person at the table.
         """
         query = GamesQuery(cursor, limit, status, partner, opponent, since, until)
-        return await app_games.of(request.app_id, player, query)
+        return await app_games.of(request.caller, player, query)
 
 
 CONTROLLERS = (AboutPlayersController, BlocksController, ModerationController)

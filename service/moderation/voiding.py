@@ -1,7 +1,6 @@
 """Voiding a game, so that it counts for nobody."""
 
 from dataclasses import dataclass
-from random import Random
 
 from manille.domain import table
 from manille.domain.chain import Snapshot
@@ -17,11 +16,11 @@ from manille.infra.stores.rulings import Ruling
 from manille.infra.stores.voided import insert_voided
 from manille.service.api.caller import Caller
 from manille.service.api.idempotency import IdempotencyKey, Outcome, first_outcome, run_once
+from manille.service.apps.notices import notices_for, post_notices
 from manille.service.games.viewer import Viewer
-from manille.service.games.voided import void_projections
+from manille.service.games.voided import ENDING, void_projections
 from manille.service.games.writer import Writer
 from manille.service.runtime.clock import Clock
-from manille.service.runtime.ids import new_id
 
 
 @dataclass
@@ -30,7 +29,6 @@ class Voiding:
     writer: Writer
     viewer: Viewer
     clock: Clock
-    random: Random
 
     async def void_for_app(self, caller: Caller, game_id: str, key: IdempotencyKey | None) -> View:
         if (await self.viewer.visible(game_id, caller)).game.created.app != caller.app:
@@ -55,7 +53,7 @@ class Voiding:
         async def work(tx: Transaction) -> Outcome:
             if ended.reason != "voided":
                 await self._overrule(tx, snapshot)
-            ruling = Ruling(new_id(self.random), self.clock(), "void", key_id, game=game_id)
+            ruling = Ruling(f"void_{game_id}", self.clock(), "void", key_id, game=game_id)
             await rulings.insert_ruling(tx, ruling)
             return Outcome("")
 
@@ -66,5 +64,8 @@ class Voiding:
         key = key_of(snapshot.id)
         await stored_games.read_head(tx, key, lock=True)  # `manille rebuild` takes this lock too
         if await insert_voided(tx, key, self.clock()):
-            _, rows = void_projections(snapshot, await stored_games.read_projections(tx, key))
+            after, rows = void_projections(snapshot, await stored_games.read_projections(tx, key))
             await stored_games.replace_projections(tx, key, rows, None)
+            for notice in notices_for(after, [ENDING]):
+                data = {f"{after.id}_voided": notice.data}
+                await post_notices(tx, after.game.created.app, notice.type, data, self.clock())

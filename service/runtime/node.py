@@ -182,9 +182,9 @@ class Node:
         self.suspensions = Suspensions(
             database, identities, players, writer, self.background, clock, random
         )
-        self.voiding = Voiding(database, writer, self.viewer, clock, random)
+        self.voiding = Voiding(database, writer, self.viewer, clock)
         self.profiles = Profiles(identities)
-        self.app_games = AppGames(database, self.lists, self.long_work)
+        self.app_games = AppGames(database, self.lists, self.viewer, self.long_work)
         self.downloads = Downloads(
             database, players, self.suspensions, self.lists, self.long_work, self.answers
         )

@@ -30,6 +30,8 @@ async def check_players(identities: Identities, caller: Caller, ids: Iterable[st
     """Only ids go into an event, and only those of players whom the caller could invite."""
     named = [id for id in ids if id]
     known = await identities.players(named)
+    for id in await identities.suspended_among(named):
+        del known[id]
     for id in named:
         if id not in known or known[id].name is None or not caller.may_invite(known[id].app):
             raise Refusal(

@@ -123,7 +123,7 @@ class Organising:
         before = read_cursor(query.cursor, tuple[BigInt, BigInt], (NEWEST, NEWEST))
         member, most, found = caller.player or caller.app, query.limit + 1, set[Listed]()
         if scope != "mine":
-            found |= set(await tournaments.list_public(self.database, before, most))
+            found |= set(await tournaments.list_public(self.database, before, most, caller.app))
         if scope != "public" and member:
             found |= set(await tournaments.list_of_member(self.database, member, before, most))
         by_place = {(row.created_at, row.key): row for row in found}

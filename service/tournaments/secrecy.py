@@ -33,7 +33,8 @@ class Secrecy:
         created, place = game.created, game.created.tournament
         assert place
         plays = caller.player in created.invited
-        if created.visibility != "private" or (plays and not (open_hands and place.duplicate)):
+        for_all = created.visibility != "private" and not caller.is_shut_out_of(created.app)
+        if for_all or (plays and not (open_hands and place.duplicate)):
             return
         try:
             state = (await self.states.current(place.id)).state

@@ -18,7 +18,7 @@ BEYOND_SCHEMAS = re.compile(
     r"|deals\[\d+\]|prepared deals cannot|partner|Last-Event-ID must be a version"
     r"|invited\[\d+\] is no player"
     r"|reserved\.\w+ is no player|one player for two seats"
-    r"|one visible character"
+    r"|one visible character|cannot block yourself|another player of that game"
 )
 
 api = Api(os.environ["FUZZ_URL"])
@@ -31,6 +31,7 @@ me = finished.players["north"]
 # Until the solver has started, which is slow on a busy machine, the answer is a 503.
 wait_until(lambda: finished.get("/analysis", params={"deal": 1}).is_success, "an analysis", 600)
 calls = Counter()
+_AIMED = ("stream_game", "get_game", "suspend_player")  # a chain could suspend our own player
 
 
 def pin_url(body):
@@ -64,7 +65,11 @@ def real_ids(operation):
         for seat in ("east", "south", "west"):
             ok(table.seat_bot(seat))
         ids |= {"game_id": table.id, "seat": "north"}
-    elif operation == "erase_player":
+    elif operation == "void_game":
+        ids["game_id"] = api.empty_table(me).id
+    elif operation in ("block_player", "unblock_player"):
+        ids["other_id"] = app.player().id
+    elif operation in ("erase_player", "suspend_player"):
         ids["player_id"] = app.player().id
     elif operation == "revoke_token":
         ids["token_id"] = ok(api.post("/v1/players/me/tokens", me), 201)["id"]
@@ -100,10 +105,12 @@ def before_call(context, case, kwargs):
     operation = id_of(case)
     if (pinned := pin_url(case.body)) != case.body:
         case.body = pinned
+    if operation == "create_report" and case.meta.generation.mode.is_positive:
+        case.body |= {"game": finished.id, "player": finished.players["east"].id}
     if operation == "get_game" and "after" in case.query and case.meta.generation.mode.is_positive:
         case.query["wait"] = 0.01  # nobody is going to move
     # Chains of requests find their own ids, but must not wait on a game that nobody plays.
-    if case.meta.phase.name == "stateful" and operation not in ("stream_game", "get_game"):
+    if case.meta.phase.name == "stateful" and operation not in _AIMED:
         return
     calls[operation] += 1
     ids = real_ids(operation)

@@ -107,6 +107,26 @@ def resend_delivery(node):
     return f"{deliveries}/{delivery}/resend", app, None
 
 
+def block_player(node):
+    return f"/v1/players/me/blocks/{node.api.sign_up().id}", node.api.sign_up(), None
+
+
+def create_report(node):
+    table = node.api.table()
+    body = {"game": table.id, "player": table.players["east"].id, "reason": "other"}
+    return "/v1/reports", table.creator, body
+
+
+def suspend_player(node):
+    player = ok(node.api.post("/v1/players", app_key(node), json={"name": "Ann"}), 201)
+    return f"/v1/players/{player['id']}/suspension", app_key(node), None
+
+
+def void_game(node):
+    game = ok(node.api.post("/v1/games", app_key(node)), 201)
+    return f"/v1/games/{game['id']}/void", app_key(node), None
+
+
 def prepared(operation, node):
     """A function that sends one request, with one key, through any client."""
     known = globals() | tournaments.REQUESTS

@@ -95,6 +95,19 @@ list_webhooks        401 403 403 403 200 403 200 403 403
 delete_webhook       401 403 403 403 204 403 404 403 403
 list_deliveries      401 403 403 403 200 403 404 403 403
 resend_delivery      401 403 403 403 202 403 404 403 403
+get_profile          401 200 200 200 200 200 200 200 403
+get_player_data      401 403 200 403 200 200 404 403 403
+block_player         401 403 204 403 204 204 404 403 403
+unblock_player       401 403 204 403 204 204 404 403 403
+list_blocks          401 403 200 403 200 200 404 403 403
+create_report        401 403 201 403 403 201 403 403 403
+list_reports         401 403 403 403 200 403 200 403 403
+suspend_player       401 403 403 403 204 403 404 403 403
+reinstate_player     401 403 403 403 204 403 404 403 403
+get_suspension       401 403 200 403 200 200 404 403 403
+void_game            401 403 403 403 200 403 403 403 403
+void_game            401 403 403 403 200 403 404 403 403
+list_app_games       401 403 403 403 200 403 200 403 403
 check_health         200 200 200 200 200 200 200 200 200
 check_readiness      200 200 200 200 200 200 200 200 200
 get_metrics          200 200 200 200 200 200 200 200 200
@@ -155,6 +168,8 @@ class Scene:
             if row.startswith(("take_seat", "leave_seat", "cancel_game")):
                 return self.waiting.id
             return self.playing.id if row in ("act", "step_away", "come_back") else self.finished.id
+        if name == "other_id":
+            return self.app.player().id
         if name == "token_id":
             return ok(self.api.post("/v1/players/me/tokens", self.ann), 201)["id"]
         if name == "webhook_id":
@@ -182,6 +197,12 @@ class Scene:
             "join_quick_match": {"json": {"rules": {"target": 987}}},
             "create_webhook": {"json": {"url": self.receiver.url}},
         }
+        if row == "create_report":
+            table = self.api.empty_table(self.app.player())
+            ok(table.sit("north", self.ann))
+            options[row] = {
+                "json": {"game": table.id, "player": table.creator.id, "reason": "other"}
+            }
         return self.api.request(operation.method, path, who, **options.get(row, {}))
 
 
