@@ -15,7 +15,7 @@ ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 .PHONY: test-clients test-quick compiled
-.PHONY: chaos check-deploy check-lowest
+.PHONY: bench-fairplay chaos check-deploy check-lowest
 .PHONY: help run test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
 
 help: ## List the targets
@@ -85,6 +85,9 @@ bench-solver: $(DEV) ## The solver against the same search in plain Python
 
 bench-bots: $(DEV) ## The strength of the computer players, on duplicate deals
 	$(BIN)/python -m bench.strength $(ARGS)
+
+bench-fairplay: $(DEV) ## How often simulated pairs, honest and not, are suspected of cheating
+	$(BIN)/python -m bench.fairplay $(ARGS)
 
 sample-database: $(DEV) ## Make the tests' sample database again, for a new format only
 	$(BIN)/python -m tests.fixtures.make_sample_database

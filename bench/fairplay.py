@@ -35,7 +35,9 @@ class Row(NamedTuple):
 ROWS = {
     "cheat": Row("Sees partner's hand", CHEAT, 200, opponents=club),
     "longest": Row("The same, only to name the longest joint suit", cheat("longest"), 200),
-    "half": Row("The same, in half of its decisions", cheat("trump", "taps", "lead", share=0.5), 200),
+    "half": Row(
+        "The same, in half of its decisions", cheat("trump", "taps", "lead", share=0.5), 200
+    ),
     "taps": Row("The same, only to tap", cheat("taps"), 200),
     "lead": Row("The same, only to lead", cheat("lead"), 200),
     "lead-basic": Row("The same, only to lead, under `basic`", cheat("lead"), 200, BASIC),

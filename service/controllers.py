@@ -16,6 +16,7 @@ from manille.service.api.problems import EXCEPTION_HANDLERS
 from manille.service.api.requests import MAX_BODY_BYTES, ApiRequest
 from manille.service.api.signatures import Signature, signature_of
 from manille.service.apps.routes import AppsController
+from manille.service.fairplay.routes import FairPlayController, LuckController
 from manille.service.games.help_routes import HelpController
 from manille.service.games.routes import GamesController, PresetsController
 from manille.service.history.list_routes import LobbyController, PlayerHistoryController
@@ -48,6 +49,8 @@ CONTROLLERS: list[type[Controller]] = [
     EntrantsController,
     RoundsController,
     AppsController,
+    LuckController,
+    FairPlayController,
     *moderation.CONTROLLERS,
     ProbesController,
 ]

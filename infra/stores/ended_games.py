@@ -44,6 +44,15 @@ async def read_log(database: Database, after: Position, limit: int) -> list[Ende
     ]
 
 
+async def read_end(sql: Sql) -> Position:
+    """Of the last game that has been committed, which may be past what `read_log` gives yet."""
+    rows = await sql.fetch(
+        """SELECT epoch, txid, game_key FROM ended_games
+           ORDER BY epoch DESC, txid DESC, game_key DESC LIMIT 1"""
+    )
+    return first(Position, rows) or START
+
+
 async def read_position(sql: Sql, name: str) -> Position | None:
     rows = await sql.fetch("SELECT epoch, txid, last_key FROM log_positions WHERE name = $1", name)
     return first(Position, rows)

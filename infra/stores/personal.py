@@ -30,6 +30,9 @@ class Kept(NamedTuple):
 
 _GAME = "(SELECT id FROM games g WHERE g.key = game_key) AS game"
 _TOURNAMENT = "(SELECT id FROM tournaments t WHERE t.key = tournament_key) AS tournament"
+_HELD = ("deals", "card_points", "manilles", "long_suits")
+_PARTNER = "CASE WHEN player_id = $1 THEN partner_id ELSE player_id END AS partner"
+_IN_PAIR = "player_id = $1 OR partner_id = $1"
 _PROJECTED = "It follows from the events, which hold ids alone and cannot change."
 
 KEPT = [
@@ -103,6 +106,21 @@ KEPT = [
     Kept(
         "tournament_names",
         (Part("tournament_names", (_TOURNAMENT, "name"), "tournament_names WHERE typed_by = $1"),),
+        stays="Nothing does: a trigger erases them.",
+    ),
+    Kept(
+        "luck",
+        (Part("luck", _HELD, "luck WHERE player_id = $1"),),
+        stays="Nothing does: a trigger erases them.",
+    ),
+    Kept(
+        "pairs",
+        (Part("fair_play", (_PARTNER, "deals", "p_value"), f"pairs WHERE {_IN_PAIR}"),),
+        stays="Nothing does: a trigger erases them.",
+    ),
+    Kept(
+        "pair_games",
+        (Part("fair_play_games", (_GAME, _PARTNER), f"pair_games WHERE {_IN_PAIR}"),),
         stays="Nothing does: a trigger erases them.",
     ),
     Kept("suspensions", erase=("UPDATE suspensions SET player_id = NULL WHERE player_id = $1",)),

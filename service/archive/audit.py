@@ -13,6 +13,7 @@ from manille.infra.stores import stored_games
 from manille.infra.stores.events import read_signing_keys
 from manille.infra.stores.stored_games import StoredGame
 from manille.service.archive.projected import out_of_step, project_all
+from manille.service.archive.shuffles import Shuffles
 from manille.service.archive.tournaments import Walked, audit_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, name_of, stored_entries
 
@@ -27,6 +28,7 @@ class Audited:
     unshuffled: int = 0  # typed in, or with prepared deals
     unsound: int = 0
     newer: int = 0
+    shuffles: Shuffles = field(default_factory=Shuffles)
     tournaments: Walked = field(default_factory=Walked)
 
 
@@ -40,6 +42,7 @@ async def audit_games(database: Database, keys: Collection[str], progress: Progr
             found.unshuffled += 1
         if verified.signer:
             found.signers[verified.signer] += 1
+            found.shuffles.add_game(stored_entries(game))
         else:
             found.running += 1
 

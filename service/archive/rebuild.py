@@ -12,10 +12,11 @@ from manille.infra.stores.stored_games import PROJECTIONS, StoredGame
 from manille.service.archive.projected import out_of_step, project_all
 from manille.service.archive.tournaments import Walked, rebuild_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
+from manille.service.fairplay.weighing import Weighing
 from manille.service.games.ended import Processor, Projection
 
 # The projections of the log of ended games that can be made again from nothing.
-LOG_PROJECTIONS: list[Projection] = []
+LOG_PROJECTIONS: list[Projection] = [Weighing()]
 
 
 @dataclass

@@ -10,6 +10,7 @@ COMMANDS = [
     "audit",
     "export",
     "games",
+    "fairplay",
     "import",
     "keys",
     "migrate",

@@ -6,6 +6,7 @@ from manille.service.archive.audit import audit_games
 from manille.service.cli.database import NEWER, CannotStart, with_database
 from manille.service.cli.pinned_keys import key_option
 from manille.service.cli.progress import counted, progress_bar
+from manille.service.cli.shuffles import report_shuffles
 from manille.service.cli.tournaments import report_tournaments
 
 
@@ -36,6 +37,7 @@ def audit(keys: list[str]) -> None:
         foreign = "" if key in found.published else " (not a key of this installation)"
         click.echo(f"  {counted(games)} signed by {key}{foreign}")
     report_tournaments("Sound:", walked)
+    report_shuffles(found.shuffles)
     click.echo("Not proved:")
     if not keys:
         click.echo("  - Who signed: whoever can edit the database can add a key. Pin with --key.")

@@ -1,5 +1,7 @@
 """`manille fairplay`: rank partnerships by the evidence that they see each other's cards."""
 
+import asyncio
+
 import click
 import msgspec
 
@@ -11,13 +13,17 @@ from manille.infra.stores import ended_games
 from manille.infra.stores.fairplay import count_pairs
 from manille.infra.stores.players import read_players
 from manille.service.cli.database import with_database
-from manille.service.cli.progress import Bar, counted, progress_bar
+from manille.service.cli.progress import counted, progress_bar
 from manille.service.fairplay.ranking import ranked
 from manille.service.fairplay.schemas import RankedPair
-from manille.service.fairplay.weighing import Weighing
+from manille.service.fairplay.weighing import PATIENCE, Weighing
 from manille.service.games.ended import Processor
 
 _SHOWN = 20
+_BEHIND = (
+    "The last games are left out: one was made by a newer version, or an open transaction in the "
+    "database holds them back."
+)
 
 
 @click.command()
@@ -30,10 +36,10 @@ def fairplay(as_json: bool) -> None:
     """
 
     async def run(database: Database) -> None:
-        with progress_bar("Weighing new games") as bar:
-            up_to_date = await _catch_up(database, bar)
+        with progress_bar("Weighing new games"):
+            up_to_date = await _catch_up(database)
         if not up_to_date:
-            click.echo("Some games are left out: a newer version made one, or a transaction in the database is holding them back.", err=True)
+            click.echo(_BEHIND, err=True)
         tested = await count_pairs(database, None)
         if as_json:
             await _print_json(database, tested, up_to_date)
@@ -43,11 +49,14 @@ def fairplay(as_json: bool) -> None:
     with_database(run, existing=True)
 
 
-async def _catch_up(database: Database, bar: Bar) -> bool:
+async def _catch_up(database: Database) -> bool:
     end, processor = await ended_games.read_end(database), Processor(database, Weighing())
-    bar.expect(None)
-    await processor.finish()
-    return await processor.has_reached(end)
+    for seconds in PATIENCE:  # a game shows in the log once older transactions are over
+        await processor.finish()
+        if await processor.has_reached(end):
+            return True
+        await asyncio.sleep(seconds)
+    return False
 
 
 async def _print_json(database: Database, tested: int, up_to_date: bool) -> None:
@@ -61,7 +70,9 @@ async def _print_json(database: Database, tested: int, up_to_date: bool) -> None
 
 async def _print_words(database: Database, tested: int) -> None:
     if not tested:
-        click.echo("No pair to test: no two people were partners in a shuffled game that has ended.")
+        click.echo(
+            "No pair to test: no two people were partners in a shuffled game that has ended."
+        )
         return
     click.echo(f"Tested {counted(tested, 'pair')}. One is flagged at p <= {LEVEL / tested:.2g}.")
     shown = flagged = 0

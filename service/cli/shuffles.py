@@ -11,7 +11,9 @@ def report_shuffles(shuffles: Shuffles) -> None:
         return
     p_value, compared = shuffles.p_value(), shuffles.compared()
     verdict = "as chance gives" if p_value > LEVEL else "UNUSUAL, and seldom so by chance"
-    click.echo(f"Shuffles: the cards of {counted(deals, 'deal')} are {verdict} (p = {p_value:.2g}).")
+    click.echo(
+        f"Shuffles: the cards of {counted(deals, 'deal')} are {verdict} (p = {p_value:.2g})."
+    )
     rows = {place: [each.total for each in row.values()] for place, row in compared.items()}
     expected = [each.expected for each in compared["dealer"].values()]
     click.echo(f"  {'in a hand':<17}{'card points':>12}{'manilles':>12}{'long suits':>12}")

@@ -18,11 +18,10 @@ from manille.service.api.paging import PageQuery, cut_page, read_cursor
 from manille.service.api.parameters import ID_PATTERN
 from manille.service.fairplay.ranking import rank_of, ranked
 from manille.service.fairplay.schemas import Luck, PairRanking, RankedPair, luck_of
-from manille.service.fairplay.weighing import Weighing
+from manille.service.fairplay.weighing import PATIENCE, Weighing
 from manille.service.games.ended import Processor
 
 _LUCK_COST, _RANKING_COST = 3, 10  # requests
-_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # seconds, while the last games are being counted
 _Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 _Rank = tuple[Annotated[float, Meta(ge=0, le=1)], _Id, _Id]
 
@@ -60,7 +59,7 @@ class FairPlay:
     async def _caught_up(self) -> bool:
         """Wait a little for the games that have ended by now, such as the caller's last."""
         end = await ended_games.read_end(self._database)
-        for seconds in _PAUSES:
+        for seconds in PATIENCE:
             if await self.processor.has_reached(end):
                 return True
             await asyncio.sleep(seconds)

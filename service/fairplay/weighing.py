@@ -30,7 +30,9 @@ from manille.service.games.timelines import SLICE
 
 log = logging.getLogger("manille")
 
-_GAMES_IN_A_SLICE = 20
+# The seconds that a reader waits, time after time, for the last games to be counted.
+PATIENCE = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
+_GAMES_IN_A_SLICE = 10
 
 
 @dataclass
@@ -52,9 +54,13 @@ class Weighing(Projection):
     async def apply(self, tx: Transaction, games: Sequence[EndedGame]) -> None:
         for game in games:
             if await voided_at(tx, game.key) is None:
-                if (weighed := await _weigh(tx, game)) and await fairplay.mark_weighed(tx, game.key):
+                if (weighed := await _weigh(tx, game)) and await fairplay.mark_weighed(
+                    tx, game.key
+                ):
                     await _count(tx, game, weighed)
-            elif await fairplay.unmark_weighed(tx, game.key) and (weighed := await _weigh(tx, game)):
+            elif await fairplay.unmark_weighed(tx, game.key) and (
+                weighed := await _weigh(tx, game)
+            ):
                 await _take_back(tx, game, weighed)
 
     async def reset(self, tx: Transaction) -> None:
@@ -106,7 +112,9 @@ async def _take_back(tx: Transaction, game: EndedGame, weighed: _Weighed) -> Non
                 for each in rest:
                     row = _after(row, each.place, msgspec.json.decode(each.body, type=Case))
                 await asyncio.sleep(0)
-            await (fairplay.write_pair(tx, row) if row.last_place else fairplay.delete_pair(tx, pair))
+            await (
+                fairplay.write_pair(tx, row) if row.last_place else fairplay.delete_pair(tx, pair)
+            )
 
 
 def _new_row(pair: Pair, apps: dict[str, str | None]) -> PairRow:

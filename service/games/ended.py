@@ -97,9 +97,19 @@ class Processor:
         async with self._database.transaction() as tx:
             await ended_games.set_position(tx, name, START)  # waits for a batch that is under way
             await self._projection.reset(tx)
+        await self.finish()
+
+    async def finish(self) -> None:
+        """Apply what the log has now, or wait while another node does."""
         while await self._next_games(await self._position()):
             if not await self._step():
                 await asyncio.sleep(_FIRST_PAUSE_SECONDS)
+
+    async def has_reached(self, position: ended_games.Position) -> bool:
+        """If it has not, it is woken."""
+        if not (reached := await self._position() >= position):
+            self._woken.set()
+        return reached
 
     async def _step(self) -> bool:
         # Looking first keeps an idle server from writing.

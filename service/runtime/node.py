@@ -25,6 +25,7 @@ from manille.service.apps.notices import note_erasure, rows_for_app
 from manille.service.apps.sender import Sender
 from manille.service.apps.sifting import Sifter
 from manille.service.apps.webhooks import Webhooks
+from manille.service.fairplay.reports import FairPlay
 from manille.service.games import scheduler
 from manille.service.games.away import Absences
 from manille.service.games.hints import Hints
@@ -117,6 +118,7 @@ class Node:
         self.past = Past(database, viewer, timelines, long_work, answers, analyses, solver_pool)
         self.lists = Lists(database, identities, kept_apart)
         self.player_history = PlayerHistory(database, self.players, self.lists, long_work)
+        self.fair_play = FairPlay(database, self.players, long_work)
         self.signing_keys = SigningKeys(database, signer.public_key)
         self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
         self.follower = Follower(
@@ -202,6 +204,7 @@ class Node:
         start(every(10, self.suspensions.finish))
         start(every(60, self._purge))
         start(self.sender.keep_sending())
+        start(self.fair_play.processor.keep_running())
         start(self.hub.keep_polling())
         start(self.presence.keep_sharing())
         self.tournaments.start(self.background)
