@@ -23,6 +23,7 @@ from manille.service.api.signatures import Parameter, Signature, signature_of
 from manille.service.languages import ENGLISH, Language, asked_in
 
 MAX_BODY_BYTES = 256 * 1024
+CSV = "text/csv"
 WRITES = ("POST", "PUT", "PATCH")  # the methods that have a body and an idempotency key
 
 _MAX_QUERY_FIELDS = 20
@@ -85,6 +86,15 @@ class ApiRequest(Request[Any, Any, Any]):
             return None
         return {int(tag[1]) for part in header.split(b",") if (tag := _TAG.fullmatch(part))}
 
+    @property
+    def csv(self) -> bytes | None:
+        """The file, where a handler takes one in place of its JSON. Its `data` is then empty."""
+        return self._fingerprinted if self._sends_csv() else None
+
+    def _sends_csv(self) -> bool:
+        takes_csv = CSV in self.route_handler.opt.get("bodies", ())
+        return takes_csv and self.content_type[0].lower() == CSV
+
     async def check_form(self) -> None:
         """Runs after the guards. Litestar then takes the handler's arguments from what it read."""
         signature = signature_of(self.route_handler.fn.__func__)  # type: ignore[attr-defined]
@@ -116,6 +126,9 @@ class ApiRequest(Request[Any, Any, Any]):
         if dropped or len(raw) < (self.content_length or 0):
             raise _missing_body()
         if signature.decode is None:
+            return raw
+        if self._sends_csv():
+            self._json = signature.decode(b"{}")
             return raw
         self._body = raw.removeprefix(BOM_UTF8) or b"{}"
         try:

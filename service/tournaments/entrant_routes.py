@@ -6,7 +6,8 @@ from litestar.params import JSONBody
 from manille.service.api.controller import ApiController
 from manille.service.api.guards import is_known
 from manille.service.api.parameters import PathId, Service
-from manille.service.api.requests import ApiRequest
+from manille.service.api.requests import CSV, ApiRequest
+from manille.service.tournaments.lists import NewlyEntered
 from manille.service.tournaments.requests import EntrantChange, NewEntrant, NewEntrants
 from manille.service.tournaments.schemas import EntrantDetail, EntrantList
 from manille.service.tournaments.wiring import Tournaments
@@ -18,7 +19,13 @@ class EntrantsController(ApiController):
     path = "/v1/tournaments/{tournament_id:str}"
     tags = ("tournaments",)
 
-    @post("/entrants", guards=[is_known], errors=_ENTERING)
+    @post(
+        "/entrants",
+        guards=[is_known],
+        errors=_ENTERING,
+        bodies={"application/json": NewEntrant, CSV: bytes},
+        answer=NewlyEntered,
+    )
     async def enter_tournament(
         self,
         request: ApiRequest,
@@ -29,8 +36,14 @@ class EntrantsController(ApiController):
         """Enter a tournament, or as its organiser enter someone else.
 
         Whoever comes during a round plays from the next. A player who has left comes back this way.
+
+        An organiser can also send a whole list as `text/csv`: one name to a line, or a sheet with
+        any separator and encoding. A bad line, or a name that comes twice, is refused by its line
+        number, and then nobody is entered.
         """
         key = request.idempotency_key
+        if request.csv is not None:
+            return await tournaments.lists.enter(request.caller, tournament_id, request.csv, key)
         return await tournaments.entrants.enter(request.caller, tournament_id, data, key)
 
     @post("/entrant-list", guards=[is_known], errors=_ENTERING)

@@ -59,7 +59,7 @@ class Entrants:
     async def enter(self, caller: Caller, id: str, request: NewEntrant, key: Key) -> EntrantDetail:
         authorise = partial(check_visible, caller=caller)
         after = await self.writer.change(
-            id, partial(self._draft, caller, [request]), authorise, key
+            id, partial(self.draft, caller, [request]), authorise, key
         )
         state = after.state
         entrant = None if request.name else state.entrant_of(request.player or caller.player)
@@ -81,12 +81,12 @@ class Entrants:
                             "Each of a list needs a `name`, or a `player` who has yet to enter",
                         ),
                     )
-            return await self._draft(caller, requests, snapshot)
+            return await self.draft(caller, requests, snapshot)
 
         after = await self.writer.change(id, judge, partial(check_organiser, caller=caller), key)
         return await self._list(after, last=_size(requests))
 
-    async def _draft(
+    async def draft(
         self, caller: Caller, requests: Sequence[NewEntrant], snapshot: TournamentSnapshot
     ) -> Proposal:
         draft = Draft(snapshot.state, await self.names.of(snapshot), caller)

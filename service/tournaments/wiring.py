@@ -17,6 +17,7 @@ from manille.service.runtime.randomness import fork
 from manille.service.runtime.settings import Settings
 from manille.service.tournaments import duties, following
 from manille.service.tournaments.entrants import Entrants
+from manille.service.tournaments.lists import Lists
 from manille.service.tournaments.names import NameBook
 from manille.service.tournaments.online import OnlineGames
 from manille.service.tournaments.organising import Organising
@@ -54,6 +55,7 @@ class Tournaments:
             database, identities, long_work.limits, writer, names, clock, random
         )
         self.entrants = Entrants(identities, writer, names)
+        self.lists = Lists(long_work, self.entrants)
         self.rounds = Rounds(identities, long_work, writer, names, clock, fork(random))
         self.ranking = Ranking(database, states, names, answers, long_work)
         self.records = Records(database, states, answers, long_work)

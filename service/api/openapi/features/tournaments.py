@@ -162,6 +162,7 @@ def examples(game: SampleGame) -> dict[str, Example]:
                 "Enter yourself": {"club": "De Troef"},
                 "Enter a guest": {"name": "Bert", "club": "De Troef"},
                 "Enter a pair of guests": {"name": "Céline", "partner_name": "Dirk"},
+                "Enter a list": "Name;Club\nAnna;De Troef\nBert;\n",
             },
         ),
         "enter_list": Example(

@@ -1,0 +1,57 @@
+"""An organiser's list as `text/csv`."""
+
+import pytest
+
+from tests.harness import ok, refusal
+from tests.service.tournaments.evenings import Evening
+
+SHEET = "Nom;Club\r\nRenée Maes;Harten Aas\r\n;\r\n=Noël;\r\n".encode("cp1252")
+
+
+def upload(evening, file, who=None, **headers):
+    headers = {"Content-Type": "text/csv; charset=windows-1252"} | headers
+    path = f"{evening.path}/entrants"
+    return evening.api.post(path, who or evening.organiser, content=file, headers=headers)
+
+
+def test_a_list_is_entered_once_however_often_it_is_retried(api):
+    evening, key = Evening(api, 1), {"Idempotency-Key": "the list"}
+    answer = ok(upload(evening, SHEET, **key), 201)
+    people = [(each["name"], each["club"]) for each in answer["entrants"]]
+    assert people == [("Renée Maes", "Harten Aas"), ("=Noël", None)]
+    assert answer["skipped_lines"] == [1]
+    evening.enter(name="Late")
+    assert ok(upload(evening, SHEET, **key), 201) == answer
+    assert refusal(upload(evening, b"Other", **key))[1] == "idempotency_key_reused"
+    assert evening.get("/entrants")["entrants"][1:3] == answer["entrants"]
+    assert evening.get()["entrant_count"] == 4
+
+
+@pytest.mark.parametrize(
+    ("file", "language", "words"),
+    [
+        (b"An\nBo\n\nAN ", "en", "'AN' is on line 1 and again on line 4"),
+        (b"An\nguest  1", "nl", "Regel 2: 'guest 1' is al ingeschreven"),
+        (b"Nom;Club\nAn;\n;Harten", "fr", "La ligne 3 n’a pas de nom"),
+    ],
+)
+def test_a_bad_line_is_named_and_nobody_is_entered(api, file, language, words):
+    evening = Evening(api, 1)
+    answer = upload(evening, file, **{"Accept-Language": language})
+    assert refusal(answer) == (400, "invalid_request")
+    assert words in answer.json()["detail"]
+    assert evening.get()["entrant_count"] == 1
+
+
+def test_pairs_are_entered_as_partners(api):
+    one, other = ok(upload(Evening(api, format="pairs"), b"An & Bo"), 201)["entrants"]
+    assert (one["name"], one["partner"], other["partner"]) == ("An", other["id"], one["id"])
+
+
+def test_only_an_organiser_sends_a_list_and_only_within_the_limits(api):
+    evening = Evening(api, 1)
+    assert refusal(upload(evening, SHEET, api.sign_up("Ann"))) == (403, "forbidden")
+    assert refusal(upload(evening, b"x" * 300_000)) == (413, "too_large")
+    names = [b"Name %d\n" % (number + 3) for number in range(1200)]
+    assert refusal(upload(evening, b"".join(names))) == (409, "tournament_full")
+    assert len(ok(upload(evening, b"".join(names[1:])), 201)["entrants"]) == 1199
