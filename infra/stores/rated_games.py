@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from manille.domain.ratings import RatedResult, SeatResult
 from manille.domain.seats import Seat
-from manille.infra.db.database import Row, Sql, Transaction, first
+from manille.infra.db.database import Database, Row, Sql, Transaction, first
 
-TABLES = ("rated_seats", "stale_ratings", "ratings", "rating_counts")
+_TABLES = ("rated_seats", "stale_ratings", "ratings", "rating_counts")
 
 
 class Skill(NamedTuple):
@@ -26,7 +26,7 @@ class Moment(NamedTuple):
     game_key: int
 
 
-FIRST, LAST = Moment(-(2**63), 0), Moment(2**63 - 1, 0)
+LAST = Moment(2**63 - 1, 0)
 
 
 class RatedSeat(NamedTuple):
@@ -37,7 +37,11 @@ class RatedSeat(NamedTuple):
     skill: Skill | None  # None until it is first worked out
 
 
-_SEAT = "ended_at, game_key, player_id, seat, result, mu, sigma, games"
+class PastGame(NamedTuple):
+    id: str
+    moment: Moment
+    result: RatedResult
+    skill: Skill
 
 
 def _seat(row: Row) -> RatedSeat:
@@ -59,8 +63,25 @@ async def note_came_alone(sql: Sql, game_id: str) -> None:
     )
 
 
+async def may_be_rated(sql: Sql, game_keys: list[int]) -> set[int]:
+    """A quick sieve, which spares most games a replay. It keeps those that are rated now, too."""
+    rows = await sql.fetch(
+        """SELECT key FROM games g WHERE key = ANY($1) AND (
+               (SELECT NOT paired FROM quick_matches q WHERE q.game_id = g.id)
+               OR (SELECT body LIKE '%"drawn":true%' FROM events e
+                   WHERE e.game_key = g.key AND e.version = 1)
+               OR (SELECT count(*) > 0 FROM rated_seats r WHERE r.game_key = g.key))""",
+        game_keys,
+    )
+    return {key for (key,) in rows}
+
+
 async def seats_of(sql: Sql, game_key: int) -> list[RatedSeat]:
-    rows = await sql.fetch(f"SELECT {_SEAT} FROM rated_seats WHERE game_key = $1", game_key)
+    rows = await sql.fetch(
+        """SELECT ended_at, game_key, player_id, seat, result, mu, sigma, games
+           FROM rated_seats WHERE game_key = $1""",
+        game_key,
+    )
     return [_seat(row) for row in rows]
 
 
@@ -109,20 +130,21 @@ async def game_after(sql: Sql, player: str, moment: Moment) -> Moment | None:
     return first(Moment, rows)
 
 
-async def history_of(
-    sql: Sql, player: str, before: Moment, limit: int
-) -> list[tuple[str, RatedSeat]]:
-    """Newest first, each with its game's id."""
+async def history_of(sql: Sql, player: str, before: Moment, limit: int) -> list[PastGame]:
+    """Newest first."""
     rows = await sql.fetch(
-        f"""SELECT coalesce((SELECT id FROM games g WHERE g.key = game_key), ''), {_SEAT}
-            FROM rated_seats
-            WHERE player_id = $1 AND (ended_at, game_key) < ($2, $3) AND mu IS NOT NULL
-            ORDER BY ended_at DESC, game_key DESC LIMIT $4""",
+        """SELECT coalesce((SELECT id FROM games g WHERE g.key = game_key), ''),
+                  ended_at, game_key, result, mu, sigma, games
+           FROM rated_seats
+           WHERE player_id = $1 AND (ended_at, game_key) < ($2, $3) AND mu IS NOT NULL
+           ORDER BY ended_at DESC, game_key DESC LIMIT $4""",
         player,
         *before,
         limit,
     )
-    return [(game_id, _seat(rest)) for game_id, *rest in rows]
+    return [
+        PastGame(id, Moment(at, key), result, Skill(*skill)) for id, at, key, result, *skill in rows
+    ]
 
 
 async def first_stale(sql: Sql) -> Moment | None:
@@ -141,17 +163,28 @@ async def mark_settled(tx: Transaction, moment: Moment) -> None:
     await tx.write("DELETE FROM stale_ratings WHERE ended_at = $1 AND game_key = $2", *moment)
 
 
-async def games_after(sql: Sql, after: Moment, limit: int) -> list[Moment]:
+async def is_stale(sql: Sql, moment: Moment) -> bool:
+    query = "SELECT 1 FROM stale_ratings WHERE ended_at = $1 AND game_key = $2"
+    return bool(await sql.fetch(query, *moment))
+
+
+async def keys_after(sql: Sql, key: int, limit: int) -> list[int]:
     rows = await sql.fetch(
-        """SELECT ended_at, game_key FROM rated_seats
-           WHERE seat = 'north' AND (ended_at, game_key) > ($1, $2)
-           ORDER BY ended_at, game_key LIMIT $3""",
-        *after,
+        "SELECT DISTINCT game_key FROM rated_seats WHERE game_key > $1 ORDER BY game_key LIMIT $2",
+        key,
         limit,
     )
-    return [Moment(*row) for row in rows]
+    return [key for (key,) in rows]
+
+
+async def keys_not_in_log(database: Database) -> list[int]:
+    rows = await database.scan(
+        """SELECT DISTINCT game_key FROM rated_seats r
+           WHERE NOT EXISTS (SELECT 1 FROM ended_games l WHERE l.game_key = r.game_key)"""
+    )
+    return [key for (key,) in rows]
 
 
 async def clear(tx: Transaction) -> None:
-    for table in TABLES:
+    for table in _TABLES:
         await tx.write(f"DELETE FROM {table}")
