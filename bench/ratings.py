@@ -79,7 +79,9 @@ def play(seating: Seating, skills: Sequence[float], chance: Random) -> Played:
 
 def edge(seating: Seating, skills: Sequence[float]) -> float:
     """North and South's skill, less East and West's."""
-    return sum(skills[p] if TEAM[seat] == "north_south" else -skills[p] for seat, p in seating.items())
+    return sum(
+        skills[p] if TEAM[seat] == "north_south" else -skills[p] for seat, p in seating.items()
+    )
 
 
 def odds(slope: float, ahead: float) -> float:
@@ -137,7 +139,10 @@ def main(players: int, games: int, drawn_players: int, seed: int) -> None:
     played = [play(seating, skills, chance) for seating in rounds(players, games, chance)]
     slope, error = fit(played, skills)
     luck = luck_of(slope, skills)
-    print(f"{len(played):,} games: slope {slope:.3f} ± {1.96 * error:.3f}, luck {luck:.0f}", flush=True)
+    print(
+        f"{len(played):,} games: slope {slope:.3f} ± {1.96 * error:.3f}, luck {luck:.0f}",
+        flush=True,
+    )
 
     drawn = list(drawn_league(drawn_players, games, slope, chance))
     fitted = model.model_with(round(luck, -1))

@@ -27,6 +27,7 @@ from manille.service.matching.invitation_routes import InvitationsController
 from manille.service.matching.routes import QuickMatchController
 from manille.service.moderation import routes as moderation
 from manille.service.probes.routes import ProbesController
+from manille.service.ratings.routes import RatingsController
 from manille.service.tournaments.entrant_routes import EntrantsController
 from manille.service.tournaments.round_routes import RoundsController
 from manille.service.tournaments.routes import TournamentsController
@@ -35,6 +36,7 @@ CONTROLLERS: list[type[Controller]] = [
     PlayersController,
     HomeController,
     PlayerHistoryController,
+    RatingsController,
     PresetsController,
     GamesController,
     HelpController,

@@ -178,19 +178,25 @@ async def count_open_tables(sql: Sql, opened_by: str) -> int:
     return int(count)
 
 
-async def results_of(database: Database, player: str) -> dict[str, int]:
+def _counted(rated: bool) -> str:
+    """The condition on a participant `p`, for their game to count in statistics."""
+    is_rated = "(SELECT count(*) FROM rated_seats r WHERE r.game_key = p.game_key) > 0"
+    return f"p.result IS NOT NULL AND {is_rated}" if rated else "p.result IS NOT NULL"
+
+
+async def results_of(database: Database, player: str, *, rated: bool = False) -> dict[str, int]:
     rows = await database.scan(
-        """SELECT result, count(*) FROM participants
-           WHERE player_id = $1 AND result IS NOT NULL GROUP BY result""",
+        f"""SELECT result, count(*) FROM participants p
+           WHERE player_id = $1 AND {_counted(rated)} GROUP BY result""",
         player,
     )
     return {result: count for result, count in rows}
 
 
-async def deals_of(database: Database, player: str) -> list[DealGroup]:
+async def deals_of(database: Database, player: str, *, rated: bool = False) -> list[DealGroup]:
     """A player's deals, of the games that count in statistics."""
     rows = await database.scan(
-        """SELECT p.seat, d.dealer, d.trump, d.blind,
+        f"""SELECT p.seat, d.dealer, d.trump, d.blind,
                   coalesce(d.tapped_by = p.seat, false),
                   coalesce(d.double_tapped_by = p.seat, false),
                   CASE WHEN d.turned_points IS NULL THEN coalesce(d.passed_to, d.dealer) END,
@@ -199,7 +205,7 @@ async def deals_of(database: Database, player: str) -> list[DealGroup]:
                   count(*) FILTER (WHERE d.balance < coalesce(d.turned_points, 0)),
                   sum(d.dealer_points), CAST(sum(d.balance) AS bigint)
            FROM participants p JOIN deal_results d ON d.game_key = p.game_key
-           WHERE p.player_id = $1 AND p.result IS NOT NULL
+           WHERE p.player_id = $1 AND {_counted(rated)}
            GROUP BY 1, 2, 3, 4, 5, 6, 7""",
         player,
     )

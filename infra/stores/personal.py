@@ -123,6 +123,22 @@ KEPT = [
         (Part("fair_play_games", (_GAME, _PARTNER), f"pair_games WHERE {_IN_PAIR}"),),
         stays="Nothing does: a trigger erases them.",
     ),
+    Kept(
+        "ratings",
+        (Part("rating", ("rating", "games"), "ratings WHERE player_id = $1"),),
+        stays="Only until the name goes: a trigger then deletes it, for older nodes too.",
+    ),
+    Kept(
+        "rated_seats",
+        (
+            Part(
+                "rated_games",
+                (_GAME, "ended_at", "result", "mu", "sigma"),
+                "rated_seats WHERE player_id = $1 ORDER BY ended_at, game_key",
+            ),
+        ),
+        stays="It follows from the events, and other players' ratings follow from it.",
+    ),
     Kept("suspensions", erase=("UPDATE suspensions SET player_id = NULL WHERE player_id = $1",)),
     Kept(
         "rulings",

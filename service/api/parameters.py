@@ -20,3 +20,9 @@ CursorParameter = Annotated[
 ]
 LimitParameter = Annotated[int, QueryParameter(ge=1, le=200, description="The most items to give.")]
 PAGE_SIZE = 50
+
+
+def player_filter(description: str) -> QueryParameter:
+    return QueryParameter(
+        pattern=ID_PATTERN.replace(r"\Z", "$"), max_length=64, description=description
+    )

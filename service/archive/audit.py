@@ -13,6 +13,7 @@ from manille.infra.stores import stored_games
 from manille.infra.stores.events import read_signing_keys
 from manille.infra.stores.stored_games import StoredGame
 from manille.service.archive.projected import out_of_step, project_all
+from manille.service.archive.ratings import rating_faults
 from manille.service.archive.shuffles import Shuffles
 from manille.service.archive.tournaments import Walked, audit_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, name_of, stored_entries
@@ -28,6 +29,7 @@ class Audited:
     unshuffled: int = 0  # typed in, or with prepared deals
     unsound: int = 0
     newer: int = 0
+    misrated: int = 0
     shuffles: Shuffles = field(default_factory=Shuffles)
     tournaments: Walked = field(default_factory=Walked)
 
@@ -51,6 +53,10 @@ async def audit_games(database: Database, keys: Collection[str], progress: Progr
     async for line in _removed_games(database):
         found.unsound += 1
         progress.fault(line)
+    if not found.unsound:  # or each damaged game would be named twice
+        async for line in rating_faults(database):
+            found.misrated += 1
+            progress.fault(line)
     found.tournaments = await audit_tournaments(database, keys, found.published, progress)
     return found
 

@@ -13,6 +13,7 @@ from manille.domain.times import format_time
 from manille.infra.db.database import Database
 from manille.infra.stores.events import read_guests
 from manille.infra.stores.metadata import read_metadata
+from manille.infra.stores.rated_games import came_alone
 from manille.infra.stores.stored_games import StoredGame
 from manille.service.archive.tournaments import DuplicateRounds, Walked, export_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
@@ -48,6 +49,8 @@ async def export_games(
         if game.voided_at is not None:
             at = format_time(game.voided_at).encode()
             line = b'%b,"voided_at":"%b"}' % (line.removesuffix(b"}"), at)
+        if await came_alone(database, game.head.id):
+            line = b'%b,"came_alone":true}' % line.removesuffix(b"}")
         write(line + b"\n")
         done.games += 1
 

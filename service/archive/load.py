@@ -24,6 +24,7 @@ from manille.infra.signing import is_valid
 from manille.infra.stores.events import append_of, insert_head, key_of
 from manille.infra.stores.metadata import add_metadata
 from manille.infra.stores.players import read_players
+from manille.infra.stores.rated_games import note_came_alone
 from manille.infra.stores.stored_games import has_rows, read_head
 from manille.infra.stores.voided import insert_voided
 from manille.service.archive.load_tournament import names_in, store_tournament
@@ -47,6 +48,10 @@ class _ExportExtras(Struct):
 
 class _ExportedVoiding(Struct):
     voided_at: Annotated[datetime, Meta(tz=True)] | None = None
+
+
+class _ExportedMatch(Struct):
+    came_alone: bool = False
 
 
 class _ExportedMetadata(Struct):
@@ -93,6 +98,8 @@ class Loader:
             created, metadata = verified.game.created, _metadata(data)
             async with self.database.transaction() as tx:
                 is_new = await _store(tx, record, names, _voided_at(data))
+                if _came_alone(data) and is_new:
+                    await note_came_alone(tx, record.game)
                 if is_new and metadata and (created.app or not await _typist_erased(tx, created)):
                     await add_metadata(tx, record.game, created, metadata)
         except Unsound as flaw:
@@ -109,6 +116,13 @@ def _metadata(data: bytes) -> dict[str, str]:
         return msgspec.json.decode(decode_text(data), type=_ExportedMetadata).metadata
     except msgspec.DecodeError as error:
         raise Unreadable(f'"metadata" is not what a game can have: {error}') from None
+
+
+def _came_alone(data: bytes) -> bool:
+    try:
+        return msgspec.json.decode(decode_text(data), type=_ExportedMatch).came_alone
+    except msgspec.DecodeError as error:
+        raise Unreadable(f'"came_alone" must be true or false: {error}') from None
 
 
 def _names(data: bytes) -> dict[Seat, str]:

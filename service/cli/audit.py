@@ -28,6 +28,9 @@ def audit(keys: list[str]) -> None:
     if walked.damaged:
         click.echo(f"Unsound: {counted(walked.damaged, 'tournament')}.")
         raise SystemExit(1)
+    if found.misrated:
+        click.echo("Unsound: the ratings. `manille rebuild` makes them again.")
+        raise SystemExit(1)
     if walked.newer:
         raise CannotStart(f"{counted(walked.newer, 'tournament')} not checked: {NEWER}")
     if found.newer:

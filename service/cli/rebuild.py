@@ -10,7 +10,7 @@ from manille.service.cli.tournaments import report_tournaments
 
 @click.command()
 def rebuild() -> None:
-    """Make the lists of games and the statistics again, from the events alone.
+    """Make the lists of games, the statistics and the ratings again, from the events alone.
 
     The server may be running. Exits 1 if a game's events are damaged: its rows stay as they are.
     """

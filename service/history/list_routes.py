@@ -11,27 +11,21 @@ from manille.service.api.controller import ApiController
 from manille.service.api.guards import is_known
 from manille.service.api.paging import PageQuery
 from manille.service.api.parameters import (
-    ID_PATTERN,
     PAGE_SIZE,
     CursorParameter,
     LimitParameter,
     PathId,
     Service,
+    player_filter,
 )
 from manille.service.api.requests import ApiRequest
 from manille.service.history.lists import Lists
 from manille.service.history.player_history import PlayerHistory
 from manille.service.history.schemas import GamePage, GamesQuery, Statistics
 
-
-def player_filter(description: str) -> QueryParameter:
-    return QueryParameter(
-        pattern=ID_PATTERN.replace(r"\Z", "$"), max_length=64, description=description
-    )
-
-
 Partner = Annotated[str | None, player_filter("Only games with this player as partner.")]
 Opponent = Annotated[str | None, player_filter("Only games against this player.")]
+Rated = Annotated[bool, QueryParameter(description="Count rated games alone.")]
 Since = Annotated[datetime | None, QueryParameter(description="Created at or after this time.")]
 Until = Annotated[datetime | None, QueryParameter(description="Created before this time.")]
 
@@ -82,10 +76,14 @@ class PlayerHistoryController(ApiController):
 
     @get("/statistics")
     async def get_statistics(
-        self, request: ApiRequest, player_id: PathId, player_history: Service[PlayerHistory]
+        self,
+        request: ApiRequest,
+        player_id: PathId,
+        player_history: Service[PlayerHistory],
+        rated: Rated = False,
     ) -> Statistics:
         """Read a player's statistics.
 
         Games and deals won, points as dealer, trumps chosen, and how taps and blind calls paid off.
         """
-        return await player_history.statistics(request.caller, player_id)
+        return await player_history.statistics(request.caller, player_id, rated=rated)

@@ -28,9 +28,9 @@ class PlayerHistory:
         async with self.long_work.turn(_SEARCH_COST):  # it may pass all of the player's games
             return await self.lists.games_of(player.id, query)
 
-    async def statistics(self, caller: Caller, player_id: str) -> Statistics:
+    async def statistics(self, caller: Caller, player_id: str, *, rated: bool) -> Statistics:
         player = await self.players.find(caller, player_id)
         async with self.long_work.turn(1):
-            statistics = await statistics_of(self.database, player.id)
+            statistics = await statistics_of(self.database, player.id, rated=rated)
         self.long_work.limits.charge(statistics.deals.deals // _DEALS_IN_A_REQUEST)
         return statistics

@@ -8,8 +8,8 @@ from manille.infra.stores.listings import DealGroup
 from manille.service.history.schemas import GameTally, Statistics, Tally, TrumpTally
 
 
-async def statistics_of(database: Database, player: str) -> Statistics:
-    results = await listings.results_of(database, player)
+async def statistics_of(database: Database, player: str, *, rated: bool = False) -> Statistics:
+    results = await listings.results_of(database, player, rated=rated)
     trumps = {trump: Tally() for trump in TRUMPS}
     stats = Statistics(
         games=GameTally(
@@ -27,7 +27,7 @@ async def statistics_of(database: Database, player: str) -> Statistics:
         double_taps=Tally(),
         choices_passed=Tally(),
     )
-    for group in await listings.deals_of(database, player):
+    for group in await listings.deals_of(database, player, rated=rated):
         _add(stats.deals, group)
         if group.seat == group.dealer:
             stats.points_as_dealer += group.dealer_points

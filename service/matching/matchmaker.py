@@ -30,6 +30,7 @@ from manille.service.games.timing import STAND_IN
 from manille.service.games.writer import Writer
 from manille.service.matching.pairing import Party, draw_seats, form_tables
 from manille.service.matching.schemas import TICKET_SECONDS, Ticket, TicketRequest
+from manille.service.ratings.reading import present_ratings
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.ids import new_id
 
@@ -132,8 +133,11 @@ class Matchmaker:
         )
         if not waiting:
             return
-        apart = await self.kept_apart(self.database, [ticket.player for ticket in waiting])
-        for table in form_tables(waiting, now, apart):
+        queued = [ticket.player for ticket in waiting]
+        apart = await self.kept_apart(self.database, queued)
+        stored = await present_ratings(self.database, queued)
+        ratings = {player: each.rating for player, each in stored.items()}
+        for table in form_tables(waiting, now, apart, ratings):
             await self._lay(table)
 
     async def purge(self) -> None:

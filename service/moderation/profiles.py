@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
+from manille.infra.db.database import Database
 from manille.service.accounts.identities import Identities
 from manille.service.accounts.players import no_such_player
 from manille.service.api.caller import Caller
 from manille.service.moderation.schemas import Profile
+from manille.service.ratings.model import is_provisional
+from manille.service.ratings.reading import present_ratings
 
 
 @dataclass
 class Profiles:
+    database: Database
     identities: Identities
 
     async def of(self, caller: Caller, player_id: str) -> Profile:
@@ -19,4 +23,5 @@ class Profiles:
         player = (await self.identities.players([player_id])).get(player_id)
         if player is None or player.name is None or caller.is_shut_out_of(player.app):
             raise no_such_player()
-        return Profile(player.id, player.name)
+        own = (await present_ratings(self.database, [player.id]))[player.id]
+        return Profile(player.id, player.name, own.rating, own.games, is_provisional(own.games))

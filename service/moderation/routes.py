@@ -16,11 +16,12 @@ from manille.service.api.parameters import (
     LimitParameter,
     PathId,
     Service,
+    player_filter,
 )
 from manille.service.api.prepared import PreparedResponse
 from manille.service.api.requests import ApiRequest
 from manille.service.games.responses import ViewResponse
-from manille.service.history.list_routes import Opponent, Partner, Since, Until, player_filter
+from manille.service.history.list_routes import Opponent, Partner, Since, Until
 from manille.service.history.schemas import GamePage, GamesQuery
 from manille.service.moderation.app_games import AppGames
 from manille.service.moderation.blocks import Blocks

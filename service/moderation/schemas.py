@@ -64,6 +64,9 @@ class Profile(Struct):
 
     id: str
     name: str
+    rating: int
+    games: int
+    provisional: bool
 
 
 class PlayerData(Struct):

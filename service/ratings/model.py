@@ -14,9 +14,9 @@ from manille.infra.stores.rated_games import Skill
 
 START = 1500
 SPREAD = 200  # the standard deviation of players' strengths, which sets the scale
-LUCK = 450  # OpenSkill's beta
+LUCK = 390  # OpenSkill's beta
 DRIFT = 4  # its tau: how far a player's strength may move from one game to the next
-PROVISIONAL_GAMES = 80
+PROVISIONAL_GAMES = 70
 
 # Skills are whole thousandths of a point. They are then the same on both databases, and the
 # effect of a correction on later games dies out.

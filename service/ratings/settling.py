@@ -83,5 +83,6 @@ async def ratings_due(sql: Sql, players: Collection[str]) -> dict[str, StoredRat
     return {
         player.id: StoredRating(player.id, player.app or "", rating_of(skill), skill.games)
         for player in await read_players(sql, list(players))
-        if player.name is not None and (skill := await rated_games.skill_before(sql, player.id, LAST))
+        if player.name is not None
+        and (skill := await rated_games.skill_before(sql, player.id, LAST))
     }

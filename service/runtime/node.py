@@ -58,6 +58,8 @@ from manille.service.moderation.reports import Reports
 from manille.service.moderation.suspensions import Suspensions
 from manille.service.moderation.voiding import Voiding
 from manille.service.probes.readiness import Readiness
+from manille.service.ratings.rater import Rater
+from manille.service.ratings.reading import Ratings
 from manille.service.runtime.background import Background, every
 from manille.service.runtime.clock import Clock, now_ms
 from manille.service.runtime.randomness import fork
@@ -169,6 +171,8 @@ class Node:
         )
         self._wire_moderation()
         writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
+        self.ratings, self.rater = Ratings(database, self.players), Rater(database)
+        writer.on_commit.append(self.rater.on_commit)
         identities.on_change = self._identities_changed
         if redis:
             redis.begin_epoch(database.epoch)
@@ -185,7 +189,7 @@ class Node:
             database, identities, players, writer, self.background, clock, random
         )
         self.voiding = Voiding(database, writer, self.viewer, clock)
-        self.profiles = Profiles(identities)
+        self.profiles = Profiles(database, identities)
         self.app_games = AppGames(database, self.lists, self.viewer, self.long_work)
         self.downloads = Downloads(
             database, players, self.suspensions, self.lists, self.long_work, self.answers
@@ -206,6 +210,7 @@ class Node:
         start(self.sender.keep_sending())
         start(self.fair_play.processor.keep_running())
         start(self.hub.keep_polling())
+        start(self.rater.keep_running())
         start(self.presence.keep_sharing())
         self.tournaments.start(self.background)
         if self.hub.wakeups:

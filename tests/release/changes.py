@@ -88,6 +88,7 @@ ADDED_TO_DOCUMENT: set[str] = {
     *(f"KnownEvent.type value {name}" for name in ("SeatAway", "SeatBack")),
     "paths /v1/games/{game_id}/notation get parameters language",
     "paths /v1/games/{game_id}/scoresheet.csv get parameters spreadsheet",
+    "paths /v1/players/{player_id}/statistics get parameters rated",
     # In a request, null means "not given".
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),

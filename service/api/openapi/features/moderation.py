@@ -32,7 +32,7 @@ def examples(game: SampleGame) -> dict[str, Example]:
         games.games,
     )
     return {
-        "get_profile": Example(schemas.Profile(PLAYERS["north"], NAMES["north"])),
+        "get_profile": Example(schemas.Profile(PLAYERS["north"], NAMES["north"], 1526, 1, True)),
         "get_player_data": Example(data),
         "list_blocks": Example(
             schemas.BlockList([schemas.Block(PLAYERS["west"], NAMES["west"], _AT)])
