@@ -18,6 +18,7 @@ from bench.measures import (
     fairness,
     home,
     latency,
+    leaderboard,
     lone,
     memory,
     overload,
@@ -50,6 +51,7 @@ MEASURES: dict[str, Callable[[Plan, Report], None]] = {
     "hall": fairness.hall,
     "draw": tournaments.draw,
     "standings": tournaments.standings,
+    "leaderboard": leaderboard.leaderboard,
     "moves": throughput.moves,
     "profile": profile.profile,
 }

@@ -17,6 +17,7 @@ class Plan:
     memory_seconds: float = 60
     storage_events: int = 200_000
     overload_tables: int = 2000
+    rated_players: int = 10_000
     settings: dict[str, str] = field(default_factory=dict)  # for Manille's nodes
     folder: Path = Path("bench/results")
 

@@ -1,7 +1,7 @@
 """What a game does to its players' ratings: OpenSkill, with Manille's luck.
 
-`python -m bench.ratings` gives LUCK and PROVISIONAL_GAMES. After a change to any figure here, stored
-ratings need `manille rebuild`.
+`python -m bench.ratings` gives LUCK and PROVISIONAL_GAMES. After a change to any figure here,
+stored ratings need `manille rebuild`.
 """
 
 from collections.abc import Mapping

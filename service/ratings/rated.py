@@ -32,7 +32,7 @@ class RatedGames(Projection):
                 continue
             stored, due = await as_stored(tx, game.key), await as_due(tx, game)
             if stored and stored != due:
-                await _take_back(tx, stored)
+                await take_back(tx, stored)
             if due and stored != due:
                 await rated_games.insert_game(tx, *due)
 
@@ -60,7 +60,7 @@ async def as_due(sql: Sql, ended: EndedGame) -> RatedGame | None:
     return RatedGame(Moment(snapshot.at, ended.key), results) if results else None
 
 
-async def _take_back(tx: Transaction, game: RatedGame) -> None:
+async def take_back(tx: Transaction, game: RatedGame) -> None:
     players = [result.player for result in game.results.values()]
     await rated_games.delete_game(tx, game.moment)
     for player in players:

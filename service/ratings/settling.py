@@ -1,8 +1,8 @@
 """Working out the skills of stale games, the earliest first.
 
 A new game is stale. So is a player's next game, whenever the skill that they brought to it changes.
-A voiding or an import thus spreads forward for as long as it makes a difference, and the ratings end
-up as if the games had come in order.
+A voiding or an import thus spreads forward for as long as it makes a difference, and the ratings
+end up as if the games had come in order.
 """
 
 import asyncio
