@@ -43,8 +43,8 @@ def test_a_page_around_a_player(api, everyone, place, limit, start, end):
 def test_refusals(api, everyone):
     cursor = ok(api.get(BOARD))["next"]
     both = {"around": everyone[0]["player"], "cursor": cursor}
-    assert refusal(api.get(BOARD, params=both)) == (422, "invalid_request")
-    assert refusal(api.get(BOARD, params={"cursor": "nonsense"})) == (422, "invalid_request")
+    assert refusal(api.get(BOARD, params=both)) == (400, "invalid_request")
+    assert refusal(api.get(BOARD, params={"cursor": "nonsense"})) == (400, "invalid_request")
     for who in (None, api.sign_up()):
         assert refusal(api.get(BOARD, who, params={"around": "me"})) == (404, "not_found")
 
