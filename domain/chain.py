@@ -16,6 +16,7 @@ from manille.domain.events import (
     SealedDeal,
     SealedGame,
     SeatBack,
+    TimeUp,
 )
 from manille.domain.evolve import evolve
 from manille.domain.formats import check_known
@@ -24,6 +25,7 @@ from manille.domain.rules import as_written
 from manille.domain.times import format_time
 
 _decode_event = msgspec.json.Decoder[Event](Event).decode
+_WITHIN_A_TURN = Attendance | TimeUp
 
 
 class Entry(Struct, frozen=True, gc=False, array_like=True):
@@ -126,7 +128,7 @@ def catch_up(stream: Snapshot, entries: Iterable[Entry]) -> Snapshot:
 def _advance(stream: Snapshot, entry: Entry, event: Event) -> Snapshot:
     before = stream.game
     attended = not before.deals_dealt or _made_by_a_player(before, event)
-    same_turn = isinstance(event, Attendance) and not before.deserted
+    same_turn = isinstance(event, _WITHIN_A_TURN) and not before.deserted
     return Snapshot(
         stream.id,
         entry.hash,

@@ -138,10 +138,13 @@ class Game(_State, frozen=True):
 
     @property
     def deserted(self) -> bool:
-        """Whether every person at the table is away, so that play waits."""
-        return bool(self.away) and all(
-            seat in self.away for seat, occupant in self.seats.items() if occupant.player
-        )
+        """Whether play waits, as every person at the table is away.
+
+        A tournament's game never waits, since that would hold up the whole round.
+        """
+        if not self.away or self.created.tournament:
+            return False
+        return all(seat in self.away for seat, occupant in self.seats.items() if occupant.player)
 
     @property
     def just_dealt(self) -> bool:

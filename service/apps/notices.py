@@ -20,6 +20,7 @@ from manille.domain.events import (
     GameCreated,
     Invited,
     Looked,
+    TimeUp,
 )
 from manille.domain.game import Game
 from manille.domain.seats import NOTHING, ByTeam, Seat, Team
@@ -138,7 +139,7 @@ async def note_erasure(tx: Transaction, player: StoredPlayer, now: int) -> None:
 
 def keeps_turn(event: Event) -> bool:
     """Whether the same player still has to move after this event."""
-    return isinstance(event, Looked | BotTookOver | Attendance)
+    return isinstance(event, Looked | BotTookOver | Attendance | TimeUp)
 
 
 def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:

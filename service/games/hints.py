@@ -52,7 +52,7 @@ def _check_allowed(game: Game, own: Seat) -> None:
     created = game.created
     # It stays a match of four people when bots have taken over from three.
     four_were_matched = is_matched(game) and len(created.reserved or {}) == len(SEATS)
-    if four_were_matched:
+    if four_were_matched or created.tournament:
         raise Refusal(
             "forbidden",
             say("hint.not_when_it_counts", "There are no hints in a rated game or a tournament"),

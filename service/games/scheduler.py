@@ -5,7 +5,7 @@ is made only at the turn for which it was worked out.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
@@ -15,6 +15,7 @@ from prometheus_client import Counter
 
 from manille import bots
 from manille.domain import table
+from manille.domain.absence import step_away
 from manille.domain.actions import Action
 from manille.domain.chain import Entry, Snapshot
 from manille.domain.decide import decide
@@ -54,6 +55,7 @@ class Scheduler:
     settings: Settings
     clock: Clock
     random: Random
+    present: Callable[[str], Awaitable[set[str]]]  # the players who follow a game
     _playing: set[tuple[str, int]] = field(default_factory=set)
 
     def on_commit(self, snapshot: Snapshot, entries: Sequence[Entry] = ()) -> None:
@@ -131,17 +133,27 @@ class Scheduler:
         await self.writer.change(snapshot.id, judge, counter=_BY_BOTS)
 
     async def _seat_matched(self, snapshot: Snapshot) -> None:
-        """Those who have not come to cut sit down without a cut."""
+        """Those who have not come to cut sit down without a cut.
+
+        In a tournament they start as away, unless they are following the game.
+        """
         reserved = snapshot.game.created.reserved or {}
         known = await self.identities.players(list(reserved.values()))
-        present = {id for id, player in known.items() if player.name is not None}
+        living = {id for id, player in known.items() if player.name is not None}
+        no_shows = set[str]()
+        if snapshot.game.created.tournament:
+            no_shows = living - await self.present(snapshot.id)
 
         def judge(game: Game) -> list[Event]:
             events: list[Event] = []
-            for seat in [seat for seat in SEATS if seat not in game.seats]:
-                player = reserved.get(seat) if reserved.get(seat) in present else None
+            free = [seat for seat in SEATS if seat not in game.seats]
+            for seat in free:
+                player = reserved.get(seat) if reserved.get(seat) in living else None
                 bot = None if player else STAND_IN
                 events += table.take_seat(replay(events, game), seat, player=player, bot=bot)
+            for seat in free:
+                if reserved.get(seat) in no_shows:
+                    events += step_away(replay(events, game), seat)
             return events
 
         await self._change_at(snapshot, judge)

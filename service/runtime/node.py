@@ -149,6 +149,7 @@ class Node:
             settings,
             clock,
             fork(random),
+            self.presence.present,
         )
         guard = AddressGuard(settings.webhook_allowed_networks)
         sifter = Sifter(database, identities, kept_apart, self.presence.present)
