@@ -94,7 +94,8 @@ def send(operation, app, table, who):
         if operation.media_type != EVENT_STREAM or answer.status_code != 200:
             return answer.status_code, sorted(answer.headers), answer.read()
         got, awaited = [], {"presence"} if operation.id == "stream_game" else set()
-        for frame in frames(answer.iter_lines(), comments=True):
+        for place, frame in enumerate(frames(answer.iter_lines(), comments=True)):
+            assert place < 600, f"{operation.id} sends nothing but heartbeats"
             if frame.event != "comment":
                 got.append(frame)
             elif got and awaited <= {each.event for each in got}:

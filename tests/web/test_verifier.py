@@ -13,6 +13,7 @@ from manille.domain.notation import read_notation
 from manille.domain.proof import Unsound, read_record, verify_record
 from manille.infra.signing import is_valid
 from tests.domain.games import record_of
+from tests.domain.proof.test_tampering import a_voided_game_with_a_stand_in
 from tests.web.visitor import Visitor
 
 ROOT = Path(__file__).parents[2]
@@ -204,3 +205,13 @@ def test_what_is_not_a_record_is_unreadable(page):
     ):
         assert verify(page, bad) == {"verdict": "unreadable"}, bad[-60:]
     assert verify(page, RECORD | {"notes": ['{"a": 1, "a": 2', "\\"]})["verdict"] == "sound"
+
+
+def test_both_verifiers_follow_who_is_away(page):
+    honest = json.loads(record_of(a_voided_game_with_a_stand_in().batches))
+    assert verify(page, honest)["verdict"] == "sound"
+    assert honest["entries"][8]["event"] == {"type": "SeatBack", "seat": "north"}
+    for change in ({"seat": "east"}, {"seat": "centre"}, {"type": "SeatAway"}):
+        record = deepcopy(honest)
+        record["entries"][8]["event"] |= change
+        assert verify(page, forged(record))["version"] == bad_version(json.dumps(record)) == 9
