@@ -103,7 +103,7 @@ def test_the_hand_is_sorted_and_only_legal_cards_can_be_played_by_keyboard(visit
     south = seated(visit, table)
     expect(south[".prompt"]).to_have_text("Your turn: play a card")
     assert south.cards() == ["TS", "AS", "TH", "AH", "KH", "9H", "AC", "9D"]
-    assert south.cards(".held:enabled") == ["TS", "AS"]
+    assert south.cards(".held.move:enabled") == ["TS", "AS"]
     south.page.keyboard.press("ArrowRight")
     expect(south.button("ten of spades")).to_be_focused()
     south.page.keyboard.press("ArrowRight")
@@ -111,7 +111,7 @@ def test_the_hand_is_sorted_and_only_legal_cards_can_be_played_by_keyboard(visit
     expect(south["#commentary"]).to_have_text("South plays the ace of spades.")
     table.play_until(lambda view: view["turn"] == "south")
     expect(south[".last-trick"]).to_contain_text("to West")
-    expect(south[".held:enabled"].first).to_be_focused()
+    expect(south[".held.move:enabled"].first).to_be_focused()
 
 
 def test_a_double_click_plays_one_card_even_if_its_answer_is_lost(visit, site):
@@ -149,7 +149,7 @@ def test_a_finished_trick_stays_although_bots_answer_at_once(visit, site):
     for seat in ("west", "north", "east"):
         table.seat_bot(seat)
     south = seated(visit, table, hurry=False)
-    expect(south[".held:enabled"]).to_have_count(8)
+    expect(south[".held.move:enabled"]).to_have_count(8)
     south.page.evaluate("""() => {
         window.seen = [];
         const trick = document.querySelector(".trick");
@@ -200,6 +200,7 @@ def test_a_name_stays_text_in_the_lobby_at_the_table_and_in_the_replay(visit, si
     host.field("Let others join from the lobby").check()
     host.start(name, "Play with friends")
     guest.field("Your name").fill("Guest")
+    guest.button("Refresh").click()
     guest[".games li"].filter(has_text=name).get_by_role("button", name="Join").click()
     expect(guest[".seat.top bdi"]).to_have_text(name)
     host.button("Fill up with bots").click()
@@ -246,7 +247,9 @@ def test_joining_a_rematch_finds_the_seat_that_is_kept(visit, site):
     ok(table.act("north", {"type": "concede"}))
     rematch = ok(site.api.post(f"{table.path}/rematch", table.players["north"]), 201)
     west = visit().open(f"game/{rematch['id']}", table.players["west"])
-    west.expected_errors = ["status of 409"]
+    expect(west[".invitation h2"]).to_have_text("Your seat is kept: West")
+    expect(west[".seat[data-key=east] .who"]).to_have_text("EastReserved")
+    expect(west.page.get_by_role("button", name="Sit here")).to_have_count(1)
     west.button("Join").click()
     west.button("Stand up (West)").click()
     expect(west[".vacancy"]).to_have_text("0 of 4 seated")
@@ -293,4 +296,4 @@ def test_what_a_newer_server_adds_is_skipped(visit, site):
     south.page.route("**/stream?*", lambda route: route.fulfill(body=body))
     south.open(f"game/{table.id}", table.players["south"])
     expect(south[".seat.top small"]).to_have_text("grand master")
-    assert south.cards(".held:enabled") == ["TS", "AS"]
+    assert south.cards(".held.move:enabled") == ["TS", "AS"]

@@ -77,13 +77,15 @@ class Visitor:
 
     def move(self, keep=0):
         """Make the first move that is on offer, if there is one, but keep this many cards."""
-        offered = self[f".hand:has(> :nth-child({keep + 1})) .held:enabled, .calls button"]
+        offered = self[f".hand:has(> :nth-child({keep + 1})) .held.move:enabled, .calls button"]
         if offered.count():
             offered.first.click(position={"x": 12, "y": 20})
+        # In one step, since a count may close by itself.
+        self.page.evaluate("document.querySelector('.result button')?.click()")
 
     def play_to_the_end(self):
         while not self[".ending"].count():
-            self[".held:enabled, .calls button, .ending"].first.wait_for()
+            self[".move:enabled, .ending"].first.wait_for()
             self.move()
 
     def serious_findings(self):

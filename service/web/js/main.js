@@ -1,11 +1,11 @@
 // The page's frame: the bar, and the screen that the address names.
 
-import { link } from "./api/request.js";
+import { link } from "./api/link.js";
 import { button, byId, h, patch } from "./dom.js";
 import { clearFault } from "./faults.js";
 import { openHelp } from "./help.js";
 import { openHome } from "./home/screen.js";
-import { closeDialog, explain, showLink } from "./notices.js";
+import { clearNews, closeDialog, explain, showLink } from "./notices.js";
 import { PAGES } from "./pages.js";
 import { suitIcon } from "./table/suits.js";
 import { LANGUAGES, language, setLanguage, t } from "./words/index.js";
@@ -42,7 +42,7 @@ async function route() {
   redraw = () => {};
   closeDialog();
   clearFault();
-  showLink(true);
+  clearNews();
   patch(root);
   scrollTo(0, 0);
   try {
@@ -53,8 +53,12 @@ async function route() {
     if (signal.aborted) return;
     redraw = () => {
       const home = h("a.button.primary", { href: "#/" }, t("home"));
+      const again = button("", t("try_again"), route);
       const reason = h("p", {}, explain(error));
-      patch(root, h("section.paper.dead-end", {}, h("h1", {}, t("cannot_open")), reason, home));
+      patch(
+        root,
+        h("section.paper.dead-end", {}, h("h1", {}, t("cannot_open")), reason, again, home),
+      );
     };
   }
   redraw();

@@ -6,9 +6,10 @@ import { clearFault, showFault } from "./faults.js";
 import { t } from "./words/index.js";
 
 const REFUSAL_MS = 10_000;
+const NEWS_MS = 6000;
 const COMMENTS_KEPT = 12;
 
-let fading = 0;
+let [fading, ageing, dialogs] = [0, 0, 0];
 
 /** A refusal in the server's own words. @param {unknown} error */
 export function explain(error) {
@@ -32,9 +33,37 @@ export function clearRefusal() {
   clearFault();
 }
 
-/** @param {boolean} up */
-export function showLink(up) {
-  patch(byId("link"), !up && h("p.notice", {}, t("reconnecting")));
+/** @param {import("./api/link.js").Trouble | undefined} trouble */
+export function showLink(trouble) {
+  patch(
+    byId("link"),
+    trouble && h("p.notice", {}, t(trouble === "slow" ? "slow" : "reconnecting")),
+  );
+}
+
+/**
+ * Something that happened without the reader's doing. What `stays` has to be closed, and lesser
+ * news appears beside it.
+ * @param {string} text @param {boolean} [stays]
+ */
+export function announce(text, stays = false) {
+  const place = byId(stays ? "standing-news" : "news");
+  const close = button(".close", "×", clearNews, { "aria-label": t("close") });
+  patch(place, h("p.notice", { "data-key": text }, h("span", {}, text), stays && close));
+  if (stays) return;
+  clearTimeout(ageing);
+  ageing = setTimeout(() => patch(place), NEWS_MS);
+}
+
+export function clearNews() {
+  patch(byId("news"));
+  patch(byId("standing-news"));
+}
+
+/** Open a table, with some news for when it is there. @param {string} id @param {string} [news] */
+export function goToTable(id, news) {
+  if (news) addEventListener("hashchange", () => announce(news, true), { once: true });
+  location.assign(`#/game/${id}`);
 }
 
 /**
@@ -70,5 +99,48 @@ export const closeDialog = () => dialog().close();
 export function openDialog(title, ...body) {
   const close = button(".close", "×", closeDialog, { "aria-label": t("close") });
   patch(dialog(), h("div.heading", {}, h("h2", { id: "dialog-title" }, title), close), body);
-  dialog().showModal();
+  if (!dialog().open) dialog().showModal();
+}
+
+/** Ask before something that cannot be undone. @param {string} title @param {string} text @param {string} no @param {() => void} yes */
+export function confirmFirst(title, text, no, yes) {
+  const confirm = () => {
+    closeDialog();
+    yes();
+  };
+  const buttons = [button("", no, closeDialog), button(".danger", title, confirm)];
+  openDialog(title, h("p", {}, text), h("div.buttons", {}, buttons));
+}
+
+/**
+ * A dialog that loads and changes things. `body` is drawn again after each task that is given to
+ * the runner, and a refusal is shown inside, since the page behind a dialog is out of reach.
+ * @param {string} title @param {() => Child} body
+ */
+export function liveDialog(title, body) {
+  const key = String(++dialogs);
+  let busy = false;
+  /** @param {Child} refusal */
+  const content = (refusal) =>
+    h(
+      "div.live",
+      { "data-key": key, "aria-busy": String(busy) },
+      body(),
+      h("p.fault", { role: "alert" }, refusal),
+    );
+  /** @param {Child} refusal */
+  function draw(refusal) {
+    const stillOpen = dialog().open && dialog().querySelector(`.live[data-key="${key}"]`);
+    if (stillOpen) openDialog(title, content(refusal));
+  }
+  openDialog(title, content(null));
+  /** @param {() => Promise<unknown>} task */
+  return async (task) => {
+    if (busy) return;
+    busy = true;
+    draw(null);
+    const refusal = await task().then(() => null, explain);
+    busy = false;
+    draw(refusal);
+  };
 }

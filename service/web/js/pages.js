@@ -1,10 +1,12 @@
 // The screens, by the first word of their address: `#/game/ID` opens `game`.
 
+import { openAccount } from "./people/account.js";
 import { openGame } from "./play/screen.js";
 import { openReplay } from "./replay/screen.js";
 
 /** @type {Record<string, Opener>} */
 export const PAGES = {
   game: openGame,
+  me: openAccount,
   replay: openReplay,
 };

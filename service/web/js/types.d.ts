@@ -26,6 +26,7 @@ interface ScoredDeal {
   deal: number;
   dealer: Seat;
   turned_points: number;
+  tricks_won: ByTeam;
   calls: Calls;
   points: ByTeam;
   factors: Factor[];
@@ -46,8 +47,30 @@ interface Game {
   score: ByTeam;
   winner: Team | null;
   end_reason: string | null;
-  your_turn?: boolean;
+  stalled_by: Seat | null;
+  rematch_of: string | null;
 }
+
+/** A game in a list. */
+interface Listed extends Game {
+  created_at: string;
+  ended_at: string | null;
+  your_turn: boolean;
+  invited_by: Sitter | null;
+  kept_seat: Seat | null;
+}
+
+type Presence = Record<Seat, boolean>;
+type Hint = { action: Action; reason: string; version: number };
+type Person = { id: string; name: string };
+type Ticket = { id: string; status: string; game: string | null; seat: Seat | null };
+type RoundCall = {
+  tournament: string;
+  round: number;
+  table: number | null;
+  seat: Seat | null;
+  game: string | null;
+};
 
 interface View extends Game {
   version: number;
@@ -70,6 +93,14 @@ interface View extends Game {
   hand: Card[] | null;
   legal_actions: Action[];
   conceded_by: Seat | null;
+  absence: string;
+  away: Seat[];
+  /** Null from a deal's start until a view gives them. */
+  points: ByTeam | null;
+  why_not: { card: Card; code: string }[];
+  reserved: Partial<Record<Seat, string>>;
+  invited: string[];
+  tournament?: { id: string; round: number } | null;
 }
 
 /** A view, or a moment between two views. */
@@ -80,6 +111,8 @@ interface Scene extends View {
   result?: ScoredDeal;
   /** All four hands, in a replay. */
   open?: Hands;
+  /** Who has the game open, while it is played. */
+  present?: Presence | undefined;
 }
 
 interface GameCreated {
@@ -119,7 +152,7 @@ type GameEvent =
   | { type: "DealScored"; deal: number }
   | { type: "GameEnded" };
 
-type Entry = { version: number; at: string; hash: string; event: GameEvent };
+type Entry = { version: number; at: string; hash: string; event: GameEvent & { auto?: boolean } };
 
 interface GameRecord {
   format: string;

@@ -4,6 +4,7 @@ import { randomUuid } from "../hex.js";
 import { sleep } from "../sleep.js";
 import { recall, remember } from "../storage.js";
 import { language } from "../words/index.js";
+import { watchLine } from "./link.js";
 
 const ANSWER_MS = 10_000;
 const RETRY_FOR_MS = 60_000;
@@ -28,8 +29,6 @@ export class Refusal extends Error {
 /** @param {unknown} error @param {string} code */
 export const refusedAs = (error, code) => error instanceof Refusal && error.code === code;
 
-export const link = { onchange: (/** @type {boolean} */ _up) => {} };
-
 let clockAhead = 0;
 
 export const serverNow = () => Date.now() + clockAhead;
@@ -43,6 +42,10 @@ export const backOff = (attempt) => Math.min(250 * 2 ** attempt, 4000) * (0.5 + 
 /** A failure that the same request may get past later. @param {unknown} error */
 export const mayPass = (error) => !(error instanceof Refusal) || PASSING.includes(error.status);
 
+/** The same, for what is worth asking for as long as a screen is open. @param {unknown} error */
+export const mayMend = (error) =>
+  !(error instanceof Refusal) || error.status >= 500 || error.status === 429;
+
 /**
  * One try. The address is relative, so the page also works behind a path prefix.
  * @param {string} path @param {RequestInit} init @returns {Promise<Response>}
@@ -54,7 +57,6 @@ export async function send(path, init) {
   const response = await fetch(`v1/${path}`, { ...init, headers, cache: "no-store" });
   const time = Date.parse(response.headers.get("Manille-Time") ?? "");
   if (time) clockAhead = time - Date.now();
-  if (!PASSING.includes(response.status)) link.onchange(true);
   if (response.ok) return response;
   if (response.status === 401 && token) {
     // The player was erased, or this is another database. They can still watch.
@@ -72,7 +74,19 @@ export async function send(path, init) {
  * until its `signal` aborts, and a write for a minute. A `patient` one also waits out a rate limit.
  * @param {string} method @param {string} path @param {Options} options
  */
-export async function requestText(method, path, { body, signal, ...options } = {}) {
+export async function requestText(method, path, options = {}) {
+  const line = watchLine();
+  // One that is given longer is slow by nature.
+  if (!options.answerMs) line.waiting();
+  try {
+    return await retrying(method, path, options, line.lost);
+  } finally {
+    line.fine();
+  }
+}
+
+/** @param {string} method @param {string} path @param {Options} options @param {() => void} lost */
+async function retrying(method, path, { body, signal, ...options }, lost) {
   const headers = new Headers(options.headers);
   if (body) headers.set("Content-Type", "application/json");
   if (method !== "GET" && method !== "DELETE") headers.set("Idempotency-Key", randomUuid());
@@ -93,7 +107,7 @@ export async function requestText(method, path, { body, signal, ...options } = {
       if (options.once || Date.now() > giveUp) {
         throw error instanceof Refusal ? error : new Refusal(0);
       }
-      link.onchange(false);
+      lost();
       await sleep(backOff(attempt), signal);
     }
   }
@@ -102,4 +116,25 @@ export async function requestText(method, path, { body, signal, ...options } = {
 /** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
 export async function request(method, path, options) {
   return JSON.parse((await requestText(method, path, options)) || "null");
+}
+
+/**
+ * A read that a screen needs: it also outlasts a rate limit and a fault of the server's.
+ * @param {string} path @param {AbortSignal} signal @returns {Promise<any>}
+ */
+export async function insist(path, signal) {
+  const line = watchLine();
+  try {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await request("GET", path, { signal });
+      } catch (error) {
+        if (signal.aborted || !mayMend(error)) throw error;
+        line.lost();
+        await sleep(backOff(attempt), signal);
+      }
+    }
+  } finally {
+    line.fine();
+  }
 }

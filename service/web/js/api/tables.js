@@ -2,6 +2,7 @@
 
 import { randomHex } from "../hex.js";
 import { remember } from "../storage.js";
+import { freeSeats } from "../table/seats.js";
 import { me, refusedAs, request } from "./request.js";
 
 export const BOT_LEVELS = ["easy", "club", "expert"];
@@ -68,9 +69,54 @@ export function act(view, body) {
   return request("POST", `games/${view.id}/actions`, { body, headers });
 }
 
-/** Gives the new game's id. @param {View} view @returns {Promise<string>} */
+/** @param {View} view @param {boolean} away @returns {Promise<View>} */
+export const setAway = (view, away) =>
+  request(away ? "PUT" : "DELETE", `games/${view.id}/seats/${view.you}/away`);
+
+/** The seat that is kept for the reader, if it is still free. @param {View} view */
+export const keptSeat = (view) =>
+  freeSeats(view).find((seat) => me() && view.reserved[seat] === me()?.id);
+
+/** Where the reader may sit. @param {View} view */
+export function seatsOnOffer(view) {
+  const kept = keptSeat(view);
+  return kept ? [kept] : freeSeats(view).filter((seat) => !view.reserved[seat]);
+}
+
+/** Sit wherever there is room. False if there is none left. @param {string} id */
+export async function joinTable(id) {
+  /** @type {View} */
+  const view = await request("GET", `games/${id}`);
+  if (view.you) return true;
+  try {
+    return Boolean(await sitAtOneOf(id, seatsOnOffer(view)));
+  } catch (error) {
+    if (refusedAs(error, "already_seated")) return true;
+    if (refusedAs(error, "seat_taken")) return false;
+    throw error;
+  }
+}
+
+/** @param {string} id @param {string} player */
+export const invite = (id, player) => request("PUT", `games/${id}/invitations/${player}`);
+
+/** The host withdraws an invitation, and "me" declines one. @param {string} id @param {string} player */
+export const uninvite = (id, player) => request("DELETE", `games/${id}/invitations/${player}`);
+
+/**
+ * A game has one rematch. If that is over too, this asks for its rematch, so that all who ask meet
+ * at one table. Gives that table's id.
+ * @param {View} view @returns {Promise<string>}
+ */
 export async function rematch(view) {
-  const next = await request("POST", `games/${view.id}/rematch`);
+  /** @type {View} */
+  let next = await request("POST", `games/${view.id}/rematch`, { patient: true });
+  if (next.end_reason && next.you) return rematch(next);
+  if (next.end_reason) {
+    // It was played without the reader, who has no say in what follows it.
+    const { rules, turn_seconds, absence } = view;
+    next = await request("POST", "games", { body: { rules, turn_seconds, absence } });
+  }
   if (view.you && !next.you && next.status === "waiting") await sit(next.id, view.you);
   return next.id;
 }

@@ -1,87 +1,120 @@
-// Lists of games: the reader's own, the lobby, and those to replay.
+// Lists of games: invitations, the reader's own tables, the lobby, and those to replay.
 
-import { me, request } from "../api/request.js";
 import { button, h } from "../dom.js";
+import { openDialog } from "../notices.js";
+import { houseRules } from "../table/rules.js";
 import { freeSeats, SEATS, teamsOf } from "../table/seats.js";
-import { t } from "../words/index.js";
-import { duration, outcome } from "../words/say.js";
+import { dateOf, duration, goal, outcome } from "../words/say.js";
+import { t, word } from "./words.js";
 
-/** @typedef {{own: Game[], lobby: Game[], past: Game[]}} Lists */
+/** @typedef {import("./paged.js").Paged} Paged */
+/** @typedef {(game: Listed) => void} Choose */
 
-/** @param {AbortSignal} signal @returns {Promise<Lists>} */
-export async function readLists(signal) {
-  /** @param {string} path @returns {Promise<Game[]>} */
-  const read = async (path) => (await request("GET", path, { signal })).games;
-  // First, since a token that is no longer good is found out and forgotten here.
-  const lobby = await read("lobby?limit=20");
-  const own = me() ? await read("players/me/tables") : [];
-  const past = me() ? await read("players/me/games?status=finished&limit=5") : [];
-  return { own, past, lobby: lobby.filter(({ id }) => !own.some((game) => game.id === id)) };
+/** @param {Listed[]} games @param {Presets} presets @param {Choose} join @param {Choose} decline */
+export function invitations(games, presets, join, decline) {
+  const rows = games.map((game) => {
+    const name = game.invited_by?.name;
+    const title = name
+      ? t(game.rematch_of ? "rematch_by" : "invited_by", { name })
+      : t("table_ready");
+    const seat = game.kept_seat && t("your_seat", { seat: t(`seat.${game.kept_seat}`) });
+    const actions = [
+      button(".small.primary", t("join"), () => join(game)),
+      button(".small", t("decline"), () => decline(game)),
+    ];
+    return row(game.id, title, [seat, ...terms(game, presets)], actions);
+  });
+  return rows.length > 0 && list("invitations", rows);
 }
 
-/** @param {Lists} lists @param {(game: Game) => void} join */
-export function gameLists({ own, lobby, past }, join) {
-  /** @param {Game} game */
-  const score = (game) =>
-    teamsOf(game)
-      .map((team) => game.score[team])
-      .join(" – ");
-  /** @param {Game} game */
-  const seated = (game) =>
-    [
-      t("seats_taken", { n: 4 - freeSeats(game).length }),
-      t("to", { target: game.rules.target }),
-      game.turn_seconds && duration(game.turn_seconds),
-    ]
-      .filter(Boolean)
-      .join(" · ");
-  /** @param {Game} game */
-  const resume = (game) =>
-    row(
-      game,
-      game.status === "waiting" ? seated(game) : score(game),
-      h(
-        "a.button.small",
-        { href: `#/game/${game.id}`, class: game.your_turn && "primary" },
-        t(game.your_turn ? "your_turn" : "open"),
-      ),
-    );
-  /** @param {Game} game */
-  const replay = (game) =>
-    row(
-      game,
-      `${outcome(game)} · ${score(game)}`,
-      h("a.button.small", { href: `#/replay/${game.id}` }, t("replay")),
-    );
-  const joinable = lobby.map((game) =>
-    row(
-      game,
-      seated(game),
+/** @param {Listed[]} games @param {Presets} presets */
+export function ownTables(games, presets) {
+  const rows = games.map((game) => {
+    const link = { href: `#/game/${game.id}`, class: game.your_turn && "primary" };
+    const open = h("a.button.small", link, t(game.your_turn ? "your_turn" : "open"));
+    const state = game.status === "waiting" ? terms(game, presets) : [score(game)];
+    return row(game.id, company(game), state, open);
+  });
+  return rows.length > 0 && list("your_tables", rows);
+}
+
+/** @param {RoundCall[]} calls */
+export function rounds(calls) {
+  const rows = calls.map(({ tournament, round, table, seat, game }) => {
+    const place = seat ? t("round_seat", { table, seat: t(`seat.${seat}`) }) : t("round_off");
+    const open = game && h("a.button.small", { href: `#/game/${game}` }, t("open"));
+    return row(tournament, t("round", { round }), [place], open);
+  });
+  return rows.length > 0 && list("rounds", rows);
+}
+
+/** @param {Paged} paged @param {Listed[]} own @param {Presets} presets @param {Choose} join */
+export function lobby(paged, own, presets, join) {
+  const others = paged.games?.filter(({ id }) => !own.some((game) => game.id === id));
+  const rows = others?.map((game) =>
+    row(game.id, company(game), terms(game, presets), [
       button(".small", t("join"), () => join(game)),
-    ),
+      button(".small.plain", t("rules"), () => openDialog(t("house_rules"), houseRules(game))),
+    ]),
   );
+  const refresh = button(".small.plain", t("refresh"), paged.refresh);
+  return rows && list("lobby", rows, more(paged), refresh);
+}
+
+/** @param {Paged} paged */
+export function pastGames(paged) {
+  const rows = paged.games?.map((game) => {
+    const result = game.status === "finished" ? outcome(game) : word("over", game.end_reason);
+    const replay = h("a.button.small", { href: `#/replay/${game.id}` }, t("replay"));
+    const state = [result, score(game), dateOf(game.ended_at ?? game.created_at)];
+    return row(game.id, company(game), state, replay);
+  });
+  return rows?.length ? list("past_games", rows, more(paged)) : null;
+}
+
+/** @param {Paged} paged */
+const more = (paged) => paged.next && button(".plain", t("more"), paged.more);
+
+/** @param {Game} game */
+const score = (game) =>
+  teamsOf(game)
+    .map((team) => game.score[team])
+    .join(" – ");
+
+/** What one sits down to. @param {Game} game @param {Presets} presets */
+function terms(game, { presets }) {
+  // The game's length is told apart, so it does not make a preset into house rules.
+  const options = Object.keys(game.rules).filter((it) => it !== "target" && it !== "deal_limit");
+  const preset = presets.find(({ rules }) => options.every((it) => rules[it] === game.rules[it]));
   return [
-    own.length > 0 && list("your_tables", own.map(resume)),
-    list("lobby", joinable),
-    past.length > 0 && list("past_games", past.map(replay)),
+    t("seats_taken", { n: 4 - freeSeats(game).length }),
+    preset ? word("preset", preset.name) : t("own_rules"),
+    goal(game.rules),
+    game.turn_seconds ? duration(game.turn_seconds) : null,
   ];
 }
 
-/** @param {"your_tables" | "lobby" | "past_games"} title @param {Element[]} rows */
-function list(title, rows) {
-  const body = rows.length ? h("ul", {}, rows) : h("p", {}, t("lobby_empty"));
-  return h("section.games", { "data-key": title }, h("h2", {}, t(title)), body);
+/** The others at a table, people first. @param {Game} game */
+function company(game) {
+  const sitters = SEATS.filter((seat) => seat !== game.you).map((seat) => game.seats[seat]);
+  const people = sitters.flatMap((sitter) => sitter?.name ?? []);
+  const bots = sitters.flatMap((sitter) => (sitter?.bot ? word("bot", sitter.bot) : []));
+  const names = [...people, ...bots].map((name, place) => [place > 0 && ", ", h("bdi", {}, name)]);
+  return names.length ? names : t("new_table");
 }
 
-/** @param {Game} game @param {string} state @param {Child} action */
-function row(game, state, action) {
-  const sitters = SEATS.filter((seat) => seat !== game.you).map((seat) => game.seats[seat]);
-  const names = sitters.flatMap((sitter) => sitter?.name ?? []).join(", ");
-  const title = names || t(sitters.some((sitter) => sitter?.bot) ? "with_bots" : "new_table");
-  return h(
-    "li",
-    { "data-key": game.id },
-    h("div", {}, h("bdi", {}, title), h("small", {}, state)),
-    action,
-  );
+/**
+ * @param {"invitations" | "rounds" | "your_tables" | "lobby" | "past_games"} title
+ * @param {Element[]} rows @param {Child} [below] @param {Child} [beside]
+ */
+function list(title, rows, below, beside) {
+  const body = rows.length ? h("ul", {}, rows) : h("p", {}, t("lobby_empty"));
+  const head = h("div.head", {}, h("h2", {}, t(title)), beside);
+  return h("section.games", { "data-key": title }, head, body, below);
+}
+
+/** @param {string} key @param {Child} title @param {(string | null)[]} state @param {Child} actions */
+function row(key, title, state, actions) {
+  const about = [h("span", {}, title), h("small", {}, state.filter(Boolean).join(" · "))];
+  return h("li", { "data-key": key }, h("div.about", {}, about), h("div.actions", {}, actions));
 }

@@ -2,36 +2,41 @@
 
 import { OPTIONS } from "../../declared.js";
 import { BOT_LEVELS } from "../api/tables.js";
-import { h } from "../dom.js";
+import { button, h } from "../dom.js";
+import { announce } from "../notices.js";
 import { remember } from "../storage.js";
-import { t, word } from "../words/index.js";
 import { duration } from "../words/say.js";
 import { amount, botLevel, menu, segments, tick } from "./fields.js";
+import { carriedOver, withOption } from "./wish.js";
+import { t, word } from "./words.js";
 
 const CLOCKS = [15, 30, 60, 300, 24 * 3600];
 
-/** @typedef {{rules: Rules, turn_seconds: number | null, visibility: string}} Wish the body of a new game */
-
-/** Turning a switch on turns off those that cannot go with it. @param {import("../../declared.js").Option} option */
-function rivalsOff({ name, not_with }) {
-  const rivals = OPTIONS.filter((it) => not_with.includes(it.name) || it.not_with.includes(name));
-  return Object.fromEntries(rivals.map((it) => [it.name, false]));
-}
+/** @typedef {import("./wish.js").Wish} Wish */
 
 /** @param {Presets} presets @param {Wish} wish @param {(change: Partial<Wish>) => void} change */
 export function options({ presets }, wish, change) {
-  const preset = String(wish.rules.preset);
-  const rules = { ...presets.find(({ name }) => name === preset)?.rules, ...wish.rules };
+  const { preset } = wish;
+  /** @param {string} wanted */
+  const rulesOf = (wanted) => presets.find(({ name }) => name === wanted)?.rules ?? {};
+  const base = rulesOf(preset);
+  const rules = { ...base, ...wish.own };
+  const changed = Object.keys(wish.own).filter((name) => wish.own[name] !== base[name]).length;
+
+  /** @param {string} name */
+  function choosePreset(name) {
+    const { kept, dropped } = carriedOver(wish.own, rulesOf(name));
+    const labels = dropped.map((option) => word("rule", option)).join(", ");
+    if (labels) announce(t("rules_dropped", { rules: labels, preset: word("preset", name) }));
+    change({ preset: name, own: kept });
+  }
 
   /** @param {import("../../declared.js").Option} declared */
   function option(declared) {
     const { name, choices } = declared;
     const [label, value] = [word("rule", name), rules[name]];
     /** @param {Rules[string]} chosen */
-    const set = (chosen) =>
-      change({
-        rules: { ...wish.rules, ...(chosen === true && rivalsOff(declared)), [name]: chosen },
-      });
+    const set = (chosen) => change({ own: withOption(wish.own, base, name, chosen) });
     if (choices.length)
       return menu(
         label,
@@ -48,13 +53,7 @@ export function options({ presets }, wish, change) {
   const names = presets.map(({ name }) => name);
   const about = word("about", preset);
   return [
-    segments(
-      t("rules"),
-      names,
-      preset,
-      (name) => word("preset", name),
-      (name) => change({ rules: { preset: name } }),
-    ),
+    segments(t("rules"), names, preset, (name) => word("preset", name), choosePreset),
     h("p.aside.about", {}, about),
     segments(
       t("bots"),
@@ -69,14 +68,20 @@ export function options({ presets }, wish, change) {
     h(
       "details",
       {},
-      h("summary", {}, t("house_rules")),
+      h(
+        "summary",
+        {},
+        t("house_rules"),
+        changed > 0 && h("mark", {}, t("changed", { n: changed })),
+      ),
       OPTIONS.map(option),
       menu(t("clock"), [["", t("none")], ...clocks], String(wish.turn_seconds ?? ""), (seconds) =>
         change({ turn_seconds: Number(seconds) || null }),
       ),
+      wish.turn_seconds !== null &&
+        tick(t("stand_in"), wish.stand_in, (stand_in) => change({ stand_in })),
+      button(".plain", t("reset_rules"), () => change({ own: {} }), { disabled: !changed }),
     ),
-    tick(t("list_in_lobby"), wish.visibility === "public", (listed) =>
-      change({ visibility: listed ? "public" : "unlisted" }),
-    ),
+    tick(t("list_in_lobby"), wish.listed, (listed) => change({ listed })),
   ];
 }

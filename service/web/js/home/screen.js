@@ -1,59 +1,91 @@
-// The first screen: a name, and three ways to a table.
+// The first screen: a name, the ways to a table, and the reader's games as they stand.
 
-import { request } from "../api/request.js";
-import { seatBots, signIn, sit, sitAtOneOf } from "../api/tables.js";
+import { followPlayer } from "../api/player.js";
+import { insist, me, request } from "../api/request.js";
+import { joinTable, seatBots, signIn, sit, uninvite } from "../api/tables.js";
 import { button, h, patch } from "../dom.js";
-import { oneAtATime, showRefusal } from "../notices.js";
-import { sleep } from "../sleep.js";
+import { goToTable, oneAtATime, showRefusal } from "../notices.js";
+import { isSuspended, suspensionNote } from "../people/account.js";
+import { remember } from "../storage.js";
 import { card } from "../table/cards.js";
-import { freeSeats } from "../table/seats.js";
-import { t } from "../words/index.js";
 import { botLevel, nameField, typedName } from "./fields.js";
-import { gameLists, readLists } from "./lists.js";
+import { invitations, lobby, ownTables, pastGames, rounds } from "./lists.js";
 import { MORE } from "./more.js";
 import { options } from "./options.js";
+import { Paged } from "./paged.js";
+import { matchQueue } from "./queue.js";
+import { recallWish, termsOf } from "./wish.js";
+import { t } from "./words.js";
 
-const REFRESH_MS = 5000;
 const FAN = ["JC", "QD", "KS", "AC", "TH"];
+
+/** @param {Listed} game */
+const wasPlayed = (game) => game.end_reason && game.end_reason !== "cancelled";
 
 /** @type {Opener} */
 export async function openHome(root, signal) {
+  // A token that is no longer good is found out and forgotten here.
   /** @type {Presets} */
-  const presets = await request("GET", "presets", { signal });
-  /** @type {import("./options.js").Wish} */
-  const wish = { rules: { preset: presets.default }, turn_seconds: null, visibility: "unlisted" };
-  /** @type {import("./lists.js").Lists | undefined} */
-  let lists;
+  const presets = await insist("presets", signal);
+  const wish = recallWish(presets);
+  const open = new Paged("lobby?limit=20", () => true, draw, signal);
+  const past = new Paged("players/me/games?limit=10", wasPlayed, draw, signal);
+  const queue = matchQueue(draw, signal);
   const run = oneAtATime((busy) => root.setAttribute("aria-busy", String(busy)));
+  /** @type {{tables?: Listed[], rounds: RoundCall[], suspended: boolean, followed?: string}} */
+  const mine = { rounds: [], suspended: false };
 
-  /** @param {() => Promise<string>} findTable gives the id of a game */
-  function enter(findTable) {
+  /** @param {Listed[]} tables */
+  function takeTables(tables) {
+    const gone = mine.tables?.some(({ id }) => !tables.some((game) => game.id === id));
+    if (gone ?? true) past.refresh();
+    mine.tables = tables;
+    draw();
+  }
+
+  function listen() {
+    const player = me();
+    if (!player || player.id === mine.followed) return;
+    mine.followed = player.id;
+    /** @param {Partial<typeof mine>} news */
+    const learn = (news) => Object.assign(mine, news) && draw();
+    followPlayer(
+      {
+        tables: takeTables,
+        ticket: queue.take,
+        rounds: (rounds) => learn({ rounds }),
+        refused: () => learn({ tables: [], rounds: [] }),
+        eager: queue.waiting,
+      },
+      signal,
+    );
+    isSuspended(signal).then((suspended) => learn({ suspended }));
+  }
+
+  /** @param {() => Promise<unknown>} task what to do under the name that is typed */
+  function enter(task) {
     const name = typedName();
-    if (!name) return;
-    run(async () => {
-      await signIn(name);
-      location.assign(`#/game/${await findTable()}`);
-    });
+    if (name) run(() => signIn(name).then(task));
   }
 
   /** @param {boolean} withBots */
   const create = (withBots) =>
     enter(async () => {
-      const body = withBots ? { ...wish, visibility: "unlisted" } : wish;
-      const { id } = await request("POST", "games", { body });
+      const visibility = wish.listed && !withBots ? "public" : "unlisted";
+      const { id } = await request("POST", "games", { body: { ...termsOf(wish), visibility } });
       await sit(id, "south");
       if (withBots) await seatBots(id, ["west", "north", "east"], botLevel(), showRefusal);
-      return id;
+      goToTable(id);
     });
 
   /** @param {Game} game */
-  const join = (game) =>
-    enter(async () => {
-      /** @type {View} */
-      const view = await request("GET", `games/${game.id}`);
-      if (!view.you) await sitAtOneOf(game.id, freeSeats(view));
-      return game.id;
-    });
+  const join = ({ id }) =>
+    enter(async () => goToTable(id, (await joinTable(id)) ? "" : t("filled_up")));
+
+  /** @param {Game} game */
+  const decline = ({ id }) => run(() => uninvite(id, "me"));
+
+  const findPlayers = () => enter(() => queue.join(wish).then(listen));
 
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
@@ -63,6 +95,10 @@ export async function openHome(root, signal) {
 
   function draw() {
     if (signal.aborted) return;
+    const { tables = [] } = mine;
+    const [seated, asked] = [tables.filter((it) => it.you), tables.filter((it) => !it.you)];
+    // A table that the reader laid and stood up from is still theirs.
+    const isOwn = (/** @type {Listed} */ game) => game.creator === me()?.id && !game.kept_seat;
     const hero = h(
       "div.hero",
       {},
@@ -73,41 +109,44 @@ export async function openHome(root, signal) {
     const form = h(
       "form.start.paper",
       { onsubmit, novalidate: true },
+      mine.suspended && suspensionNote(),
       nameField(),
       h("button.primary.large", {}, t("play_bots")),
       button(".large", t("play_friends"), () => create(false)),
+      queue.controls(findPlayers),
       options(presets, wish, (change) => {
-        Object.assign(wish, change);
+        remember("wish", Object.assign(wish, change));
         draw();
       }),
     );
-    patch(
-      root,
-      h(
-        "div.home",
-        {},
-        hero,
-        form,
-        h(
-          "div.lists",
-          {},
-          lists && gameLists(lists, join),
-          MORE.map((part) => part()),
-        ),
+    const calling = h(
+      "div.calling.lists",
+      { "aria-live": "polite" },
+      invitations(
+        asked.filter((game) => !isOwn(game)),
+        presets,
+        join,
+        decline,
       ),
+      rounds(mine.rounds),
     );
+    const lists = h(
+      "div.lists",
+      {},
+      ownTables([...seated, ...asked.filter(isOwn)], presets),
+      lobby(open, tables, presets, join),
+      me() && pastGames(past),
+      MORE.map((part) => part()),
+      me() && h("a.account", { href: "#/me" }, t("account")),
+    );
+    patch(root, h("div.home", {}, hero, calling, form, lists));
   }
 
-  async function refresh() {
-    while (!signal.aborted) {
-      if (!document.hidden) {
-        lists = await readLists(signal).catch(() => lists);
-        draw();
-      }
-      await sleep(REFRESH_MS, signal);
-    }
-  }
-
-  refresh();
+  // The lobby belongs to no player's stream, so it is read when somebody looks.
+  document.addEventListener("visibilitychange", () => document.hidden || open.refresh(), {
+    signal,
+  });
+  open.refresh();
+  listen();
   return draw;
 }

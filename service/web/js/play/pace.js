@@ -7,6 +7,8 @@ import { advance, gather } from "../table/scene.js";
 const MOVE_MS = 380;
 const TRICK_MS = 1400;
 const RESULT_MS = 6000;
+// How long after a count has closed by itself a press may still be meant for its button.
+const LATE_MS = 1500;
 // More than a player can fall behind between two of their own turns.
 const LONGEST_BACKLOG = 40;
 const MOVES = ["TrumpChosen", "Tapped", "Passed", "CardPlayed"];
@@ -17,6 +19,8 @@ export class Pacer {
   #running = false;
   #pause = new AbortController();
   #movedAt = 0;
+  /** While a press may be late, no move is offered. */
+  wary = false;
   #show;
 
   /** @param {View} view @param {(event?: GameEvent) => void} show */
@@ -79,20 +83,43 @@ export class Pacer {
       this.#show();
       this.#movedAt = performance.now() - MOVE_MS / 2;
     } else if (this.scene.result) {
-      await this.#wait(RESULT_MS);
+      // A count that the reader's own move has to follow waits for them.
+      await this.#wait(RESULT_MS, () => this.#readerIsDue());
+      if (!this.#pause.signal.aborted) this.#beWary();
     }
   }
 
-  /** No pause takes more than a third of the time on the reader's own clock. @param {number} ms */
-  async #wait(ms) {
+  #readerIsDue() {
+    const { legal_actions, away, you } = this.latest;
+    return legal_actions.length > 0 && !(you && away.includes(you));
+  }
+
+  /** In milliseconds from `since`. @param {number} since */
+  #onTheClock(since) {
+    const { deadline } = this.latest;
+    return deadline && this.#readerIsDue() ? Date.parse(deadline) - since : Infinity;
+  }
+
+  async #beWary() {
+    this.wary = true;
+    const until = performance.now() + Math.min(LATE_MS, this.#onTheClock(serverNow()) / 3);
+    while (performance.now() < until) await sleep(100);
+    this.wary = false;
+    this.#show();
+  }
+
+  /**
+   * No pause takes more than a third of the time on the reader's own clock.
+   * @param {number} ms @param {() => boolean} [longer]
+   */
+  async #wait(ms, longer) {
     this.#pause = new AbortController();
     const until = performance.now() + ms;
     const began = serverNow();
-    while (performance.now() < until && !this.#pause.signal.aborted && !document.hidden) {
-      const { deadline, legal_actions } = this.latest;
-      const clock = deadline && legal_actions.length ? Date.parse(deadline) - began : Infinity;
-      if (serverNow() - began > clock / 3) return;
-      await sleep(Math.min(until - performance.now(), 200), this.#pause.signal);
+    while (!this.#pause.signal.aborted && !document.hidden) {
+      const left = until - performance.now();
+      if ((left <= 0 && !longer?.()) || serverNow() - began > this.#onTheClock(began) / 3) return;
+      await sleep(left > 0 ? Math.min(left, 200) : 200, this.#pause.signal);
     }
   }
 }

@@ -1,29 +1,46 @@
 // A game, from the empty table to the rematch.
 
-import { request } from "../api/request.js";
+import { insist, me, request } from "../api/request.js";
 import { follow } from "../api/stream.js";
-import { act, rematch } from "../api/tables.js";
+import { act, setAway } from "../api/tables.js";
 import { button, h, patch } from "../dom.js";
-import { closeDialog, comment, oneAtATime, openDialog, showRefusal } from "../notices.js";
+import {
+  clearNews,
+  comment,
+  confirmFirst,
+  oneAtATime,
+  openDialog,
+  showRefusal,
+} from "../notices.js";
+import { openProfile } from "../people/profile.js";
 import { sleep } from "../sleep.js";
 import { felt } from "../table/felt.js";
 import { houseRules } from "../table/rules.js";
 import { chart, dealResult, scoreboard } from "../table/score.js";
-import { teamsOf } from "../table/seats.js";
-import { t, word } from "../words/index.js";
-import { describe, nameOf, outcome } from "../words/say.js";
+import { SEATS } from "../table/seats.js";
+import { describe } from "../words/say.js";
+import { adviser } from "./advice.js";
+import { endingPanel } from "./ending.js";
 import { playByKeys } from "./keys.js";
+import { newsOf } from "./news.js";
 import { Pacer } from "./pace.js";
 import { calls, hand, prompt } from "./turn.js";
 import { waitingTable } from "./waiting.js";
+import { t } from "./words.js";
 
 const TICK_MS = 500;
 const ECHO_MS = 2000;
 
+/** @param {View} view */
+const isAway = ({ you, away }) => you !== null && away.includes(you);
+
+/** @param {View} view */
+const allAway = ({ seats, away }) => SEATS.every((it) => seats[it]?.bot || away.includes(it));
+
 /** @type {Opener} */
 export async function openGame(root, signal, id) {
   /** @type {View} */
-  const first = await request("GET", `games/${id}`, { signal });
+  const first = await request("GET", `games/${id}`, { signal, patient: true });
   if (first.end_reason && first.deal && !first.you) {
     location.replace(`#/replay/${id}`);
     return () => {};
@@ -31,100 +48,161 @@ export async function openGame(root, signal, id) {
 
   /** @type {ScoredDeal[]} */
   let deals = [];
-  let [charted, busy, answered] = [0, false, 0];
+  /** @type {Presence | undefined} */
+  let present;
+  let [charted, busy, answered, conceding] = [0, false, 0, false];
   const refocus = playByKeys(root, signal);
   const run = oneAtATime((now) => {
     busy = now;
     draw();
   });
+  // Conceding and stepping away do not wait for a card that is still on its way, or for each other.
+  const [runConcession, runAbsence] = [oneAtATime(draw), oneAtATime(draw)];
+  const [advice, waiting, ending] = [
+    adviser(draw),
+    waitingTable(run, draw),
+    endingPanel(run, draw, signal),
+  ];
   const pacer = new Pacer(first, (event) => {
     if (signal.aborted) return;
     const sentence = event && describe(pacer.scene, event);
     if (sentence) comment(sentence);
     draw();
   });
-  /** @param {Entry | View} item */
-  const add = (item) => pacer.add(item);
-  const reconnect = follow(first, { entry: add, view: add, refused: showRefusal }, signal);
+  const tell = newsOf(first, () => pacer.latest);
+  const reconnect = follow(
+    first,
+    {
+      entry(entry) {
+        tell(entry);
+        pacer.add(entry);
+      },
+      view(view) {
+        pacer.add(view);
+        draw(); // some things do not wait for the pacer
+      },
+      presence(now) {
+        present = now;
+        draw();
+      },
+      refused: showRefusal,
+    },
+    signal,
+  );
+
+  /** The stream brings a change, in its place among the others. If it does not, it is stuck. @param {View} view */
+  function expectEcho(view) {
+    clearNews();
+    sleep(ECHO_MS, signal).then(() => {
+      if (pacer.latest.version >= view.version) return;
+      pacer.add(view);
+      reconnect();
+    });
+  }
 
   /** @param {Action} action */
   const move = (action) =>
     run(async () => {
-      const view = await act(pacer.scene, action);
-      answered = view.version;
-      // The stream brings the move, in its place among the others. If it does not, it is stuck.
-      sleep(ECHO_MS, signal).then(() => {
-        if (pacer.latest.version >= view.version) return;
-        add(view);
-        reconnect();
-      });
+      try {
+        const view = await act(pacer.scene, action);
+        answered = view.version;
+        expectEcho(view);
+      } catch (error) {
+        if (!conceding) throw error;
+      }
     });
+
+  const concede = () =>
+    runConcession(async () => {
+      conceding = true;
+      try {
+        expectEcho(await act(pacer.latest, { type: "concede" }));
+      } catch (error) {
+        conceding = false;
+        throw error;
+      }
+    });
+
+  /** @param {boolean} away */
+  const stepAway = (away) => runAbsence(() => setAway(pacer.latest, away).then(expectEcho));
 
   /** @param {number} deal */
   async function chartThrough(deal) {
     charted = deal;
-    const { rows } = await request("GET", `games/${id}/scoresheet`, { signal });
+    const { rows } = await insist(`games/${id}/scoresheet`, signal);
     if (rows.length > deals.length) deals = rows;
     draw();
   }
 
-  function concede() {
-    const confirm = () => {
-      closeDialog();
-      move({ type: "concede" });
-    };
-    const buttons = [
-      button("", t("play_on"), closeDialog),
-      button(".danger", t("concede"), confirm),
-    ];
-    openDialog(t("concede"), h("p", {}, t("concede_sure")), h("div.buttons", {}, buttons));
+  /** @param {Scene} scene */
+  function status(scene) {
+    if (allAway(pacer.latest)) return t("all_away");
+    if (isAway(pacer.latest)) return t("you_are_away");
+    if (!scene.you) return [t("watching"), prompt(scene)].filter(Boolean).join(" · ");
+    return advice.sentence(scene) || prompt(scene);
   }
 
   /** @param {Scene} scene */
   function table(scene) {
-    if (scene.status === "waiting") {
-      return waitingTable(scene, run, () => dispatchEvent(new HashChangeEvent("hashchange")));
-    }
-    if (scene.end_reason) {
-      const again = () => run(async () => location.assign(`#/game/${await rematch(scene)}`));
-      return felt(scene, { centre: ending(scene, again) });
-    }
+    const parts = me() ? { meet: (/** @type {Person} */ who) => openProfile(who, scene) } : {};
+    if (scene.status === "waiting") return waiting(scene, parts);
+    if (scene.end_reason) return felt(scene, { ...parts, centre: ending(scene, pacer.wary) });
+    const advised = advice.advised(scene);
     const next = button(".move.primary", t("continue"), () => pacer.skip());
-    const centre = scene.result ? dealResult(scene, scene.result, next) : calls(scene, move);
-    const status = h(
-      "p.prompt",
-      { role: "status", class: scene.legal_actions.length > 0 && "yours" },
-      prompt(scene),
+    const centre = scene.result
+      ? dealResult(scene, scene.result, next)
+      : calls(scene, move, advised);
+    const foot = [
+      h(
+        "p.prompt",
+        { role: "status", class: scene.legal_actions.length > 0 && "yours" },
+        status(scene),
+      ),
+      hand(scene, move, (card) => advice.askWhy(scene, card), advised),
+    ];
+    const own = isAway(pacer.latest)
+      ? button(".back-again.small.primary", t("come_back"), () => stepAway(false))
+      : advice.button(scene);
+    return felt(scene, { ...parts, centre, foot, beside: (seat) => seat === scene.you && own });
+  }
+
+  /** @param {Scene} scene */
+  function margin(scene) {
+    if (!scene.deal)
+      return h("section.paper", {}, h("h2", {}, t("house_rules")), houseRules(scene));
+    const away = isAway(pacer.latest);
+    const askFirst = () => confirmFirst(t("concede"), t("concede_sure"), t("play_on"), concede);
+    const buttons = h(
+      "div.buttons",
+      {},
+      button(".plain", t("house_rules"), () => openDialog(t("house_rules"), houseRules(scene))),
+      scene.you &&
+        !scene.end_reason && [
+          button(".plain", t("step_away"), () => stepAway(true), { disabled: away }),
+          button(".plain", t("concede"), askFirst),
+        ],
     );
-    return felt(scene, { centre, foot: [status, hand(scene, move)] });
+    return [chart(scene, deals.slice(0, scene.last_deal?.deal ?? 0)), buttons];
   }
 
   function draw() {
     if (signal.aborted) return;
-    const moved = busy || pacer.scene.version < answered;
-    const scene = moved ? { ...pacer.scene, legal_actions: [] } : pacer.scene;
+    const { latest } = pacer;
+    const idle = busy || pacer.scene.version < answered || pacer.wary || isAway(latest);
+    /** @type {Scene} */
+    const scene = {
+      ...pacer.scene,
+      ...(idle && { legal_actions: [], why_not: [] }),
+      present: latest.end_reason ? undefined : present,
+    };
     const scored = scene.last_deal?.deal ?? 0;
     if (scored > charted) chartThrough(scored).catch(showRefusal);
-    document.title = scene.legal_actions.length ? `${t("your_turn")} · Manille` : "Manille";
-    const side = scene.deal
-      ? [
-          chart(scene, deals.slice(0, scored)),
-          h(
-            "div.buttons",
-            {},
-            button(".plain", t("house_rules"), () =>
-              openDialog(t("house_rules"), houseRules(scene)),
-            ),
-            scene.you && !scene.end_reason && button(".plain", t("concede"), concede),
-          ),
-        ]
-      : h("section.paper", {}, h("h2", {}, t("house_rules")), houseRules(scene));
+    const due = latest.legal_actions.length && !isAway(latest) && latest.version >= answered;
+    document.title = due ? `${t("your_turn")} · Manille` : "Manille";
     const heading = h("h1.unseen", {}, t("table"));
-    patch(
-      root,
-      h("div.game", {}, heading, scoreboard(scene), table(scene), h("div.margin", {}, side)),
-    );
-    refocus();
+    const side = h("div.margin", {}, margin(scene));
+    patch(root, h("div.game.live-game", {}, heading, scoreboard(scene), table(scene), side));
+    refocus(Boolean(scene.result));
   }
 
   const ticking = setInterval(() => pacer.scene.deadline && draw(), TICK_MS);
@@ -133,31 +211,4 @@ export async function openGame(root, signal, id) {
     document.title = "Manille";
   });
   return draw;
-}
-
-/** @param {Scene} scene @param {() => void} again */
-function ending(scene, again) {
-  const name = scene.conceded_by && nameOf(scene, scene.conceded_by);
-  const played = scene.deal > 0;
-  return h(
-    "div.ending.paper.over",
-    { role: "alert" },
-    h("h2", {}, outcome(scene)),
-    played &&
-      h(
-        "p.final",
-        {},
-        teamsOf(scene)
-          .map((team) => scene.score[team])
-          .join(" – "),
-      ),
-    h("p.aside", {}, word("ended", scene.end_reason, { name })),
-    h(
-      "div.buttons",
-      {},
-      played && scene.you && button(".primary", t("rematch"), again),
-      played && h("a.button", { href: `#/replay/${scene.id}` }, t("replay")),
-    ),
-    h("a", { href: "#/" }, t("home")),
-  );
 }

@@ -4,8 +4,8 @@ import { button, h } from "../dom.js";
 import { backs, card, sortHand } from "../table/cards.js";
 import { nearSeat } from "../table/seats.js";
 import { TRUMP_SUIT, trumpIcon } from "../table/suits.js";
-import { t, word } from "../words/index.js";
-import { nameOf } from "../words/say.js";
+import { cardName, nameOf } from "../words/say.js";
+import { t, word } from "./words.js";
 
 /** @typedef {(action: Action) => void} Act */
 
@@ -17,6 +17,19 @@ const once = (act, action) => (/** @type {MouseEvent} */ event) => {
   if (action && event.detail < 2) act(action);
 };
 
+/** @param {Action | undefined} one @param {Action | undefined} other */
+const same = (one, other) =>
+  Boolean(one) &&
+  one?.type === other?.type &&
+  one?.card === other?.card &&
+  one?.trump === other?.trump;
+
+/** @param {Scene} scene @param {Card} card */
+export function whyNot(scene, card) {
+  const barred = scene.why_not.find((it) => it.card === card);
+  return barred && t("not_this_card", { card: cardName(card), why: word("why", barred.code) });
+}
+
 /** @param {Scene} scene */
 export function prompt(scene) {
   const { turn, taken_by, phase } = scene;
@@ -25,8 +38,11 @@ export function prompt(scene) {
   return turn && turn !== scene.you ? t("waiting_for", { name: nameOf(scene, turn) }) : "";
 }
 
-/** @param {Scene} scene @param {Act} act */
-export function hand(scene, act) {
+/**
+ * @param {Scene} scene @param {Act} act
+ * @param {(card: Card) => void} askWhy @param {Action} [advised]
+ */
+export function hand(scene, act, askWhy, advised) {
   if (!scene.hand) {
     const n = scene.cards_left[nearSeat(scene)];
     return h("div.hand", { role: "img", "aria-label": t("cards_left", { n }) }, backs(n));
@@ -34,21 +50,30 @@ export function hand(scene, act) {
   const choosing = scene.legal_actions.some((action) => action.type === "play_card");
   const cards = sortHand(scene.hand).map((name) => {
     const action = scene.legal_actions.find((it) => it.type === "play_card" && it.card === name);
-    const props = { disabled: !action, "data-key": name };
+    const why = choosing && whyNot(scene, name);
+    if (why) {
+      // Not `disabled`, so that a finger or the keyboard can still ask about it.
+      const barred = { "aria-disabled": "true", title: why, "data-key": name };
+      return button(".held.barred", card(name), () => askWhy(name), barred);
+    }
+    const props = { disabled: !action, "data-key": name, class: same(action, advised) && "marked" };
     return button(".held.move", card(name), once(act, action), props);
   });
   const props = { role: "group", "aria-label": t("your_hand"), class: choosing && "choosing" };
   return h("div.hand", props, cards);
 }
 
-/** Looking, naming trump, tapping and passing. @param {Scene} scene @param {Act} act */
-export function calls(scene, act) {
+/** Looking, naming trump, tapping and passing. @param {Scene} scene @param {Act} act @param {Action} [advised] */
+export function calls(scene, act, advised) {
   /** @param {string} type */
   const all = (type) => scene.legal_actions.filter((action) => action.type === type);
   /** @param {string} type @param {string} style @param {string} label */
   const offer = (type, style, label) =>
     all(type).map((action) =>
-      button(`.move${style}`, label, once(act, action), { "data-key": type }),
+      button(`.move${style}`, label, once(act, action), {
+        "data-key": type,
+        "data-advised": same(action, advised),
+      }),
     );
   const trumps = all("choose_trump").map((action) => {
     const { trump = "", blind } = action;
@@ -56,6 +81,7 @@ export function calls(scene, act) {
     return button(".move", [trumpIcon(trump), name], once(act, action), {
       class: !(trump in TRUMP_SUIT) && "wide",
       "data-key": trump,
+      "data-advised": same(action, advised),
       "aria-label": blind && t("blind_trump", { trump: name }),
     });
   });

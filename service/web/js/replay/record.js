@@ -5,6 +5,7 @@ import { button, h } from "../dom.js";
 import { oneAtATime } from "../notices.js";
 import { decode, LARGEST_RECORD } from "../proof/form.js";
 import { verify } from "../proof/verify.js";
+import { save } from "../save.js";
 import { language } from "../words/index.js";
 import { nameOf } from "../words/say.js";
 import { t } from "./words.js";
@@ -78,13 +79,6 @@ export function recordPanel(view, record, changed) {
         button(".small", t("download_sheet"), downloadSheet),
       ),
     );
-}
-
-/** @param {string} text @param {string} name */
-function save(text, name) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  /** @type {HTMLElement} */ (h("a", { href, download: name })).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** @param {View} view @param {Report} report @param {string[]} keys @param {string} [file] */

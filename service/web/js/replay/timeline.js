@@ -9,7 +9,7 @@ const SHOWN = ["Dealt", "Looked", "TrumpChosen", "Tapped", "Passed", "CardPlayed
 /** @param {View} last @param {Entry[]} entries @param {ScoredDeal[]} deals @returns {Step[]} */
 export function timeline(last, entries, deals) {
   /** @type {Scene} */
-  let scene = { ...last, status: "playing", score: { north_south: 0, east_west: 0 } };
+  let scene = { ...last, status: "playing", away: [], score: { north_south: 0, east_west: 0 } };
   /** @type {Step[]} */
   const steps = [];
   for (const entry of entries) {

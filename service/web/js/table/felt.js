@@ -1,12 +1,12 @@
 // The table itself, for a game and for its replay: four seats, the trick, trump and the last trick.
 
 import { serverNow } from "../api/request.js";
-import { h, svg } from "../dom.js";
-import { t, word } from "../words/index.js";
+import { button, h, svg } from "../dom.js";
 import { duration, nameOf, reasons } from "../words/say.js";
 import { backs, card, sortHand, tile } from "./cards.js";
 import { nearSeat, placeOf, SEATS, teamOf } from "./seats.js";
 import { TRUMP_SUIT, trumpIcon } from "./suits.js";
+import { t, word } from "./words.js";
 
 const HURRY_SECONDS = 5;
 const BOT_FACE =
@@ -17,11 +17,14 @@ const BOT_FACE =
  * @property {Child} [centre] lies over the trick
  * @property {Child} [foot] the near edge of the table
  * @property {(seat: Seat) => Child} [beside] more for each seat
+ * @property {(seat: Seat) => string | undefined} [keptFor] who is expected in a free seat
+ * @property {(person: Person) => void} [meet] makes the other people's names buttons
  * @property {AnalysedCard | undefined} [costly] a card to mark, with the better ones
  */
 
 /** @param {Scene} scene @param {Parts} parts */
-export function felt(scene, { centre, foot, beside, costly }) {
+export function felt(scene, parts) {
+  const { centre, foot, beside, costly } = parts;
   return h(
     "section.felt",
     { "aria-label": t("table"), class: scene.open && "open" },
@@ -31,7 +34,7 @@ export function felt(scene, { centre, foot, beside, costly }) {
       h(
         "div.seat",
         { class: placeOf(scene, seat), "data-key": seat },
-        plate(scene, seat),
+        plate(scene, seat, parts),
         seat !== nearSeat(scene) && held(scene, seat, costly),
         beside?.(seat),
       ),
@@ -77,21 +80,36 @@ function lastTrick(scene) {
   );
 }
 
-/** @param {Scene} scene @param {Seat} seat */
-function plate(scene, seat) {
+/** @param {Scene} scene @param {Seat} seat @param {Parts} parts */
+function plate(scene, seat, { keptFor, meet }) {
   const sitter = scene.seats[seat];
-  const name = nameOf(scene, seat);
+  const expected = sitter ? undefined : keptFor?.(seat);
+  const name = expected || nameOf(scene, seat);
   const face = sitter?.bot
     ? svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: BOT_FACE }))
     : sitter && [...name.trim()][0]?.toUpperCase();
   const side = teamOf(seat) === teamOf(nearSeat(scene)) ? "ours" : "theirs";
+  const id = seat !== scene.you && sitter?.name && sitter.player;
+  const present = id ? scene.present?.[seat] : undefined;
   const role = sitter?.bot ? word("bot", sitter.bot) : sitter?.name ? t(`seat.${seat}`) : "";
-  const about = seat === scene.you ? t("you") : sitter ? role : t("free_seat");
+  const vacancy = t(expected === undefined ? "free_seat" : "kept_seat");
+  const standing = present === false ? t("offline") : sitter ? role : vacancy;
+  const who = [
+    h("bdi", { title: name }, name),
+    h("small", {}, seat === scene.you ? t("you") : standing),
+  ];
+  const marks = [
+    sitter ? side : "free",
+    scene.turn === seat && "on-turn",
+    present !== undefined && (present ? "online" : "offline"),
+  ];
   return h(
     "div.plate",
-    { class: `${sitter ? side : "free"}${scene.turn === seat ? " on-turn" : ""}` },
+    { class: marks.filter(Boolean).join(" ") },
     h("span.avatar", { "aria-hidden": "true" }, face),
-    h("span.who", {}, h("bdi", { title: name }, name), h("small", {}, about)),
+    id && meet
+      ? button(".who", who, () => meet({ id, name }), { "aria-haspopup": "dialog" })
+      : h("span.who", {}, who),
     h("span.badges", {}, badges(scene, seat), scene.turn === seat && clock(scene)),
   );
 }
@@ -104,6 +122,7 @@ function badges(scene, seat) {
   const passed = calls ? calls.passed.includes(seat) : scene.dealer === seat && passedTheChoice;
   const stillCalling = !scene.trick.length && !scene.last_trick;
   return [
+    scene.away.includes(seat) && h("span.badge.away", {}, t("away")),
     scene.dealer === seat && h("span.badge", {}, t("dealer")),
     scene.dealer !== seat && calls?.named_by === seat && h("span.badge", {}, t("trump")),
     tap && h("span.badge.loud", {}, t(`factor.${tap}`)),
@@ -112,8 +131,8 @@ function badges(scene, seat) {
 }
 
 /** @param {Scene} scene */
-function clock({ deadline, seats, turn }) {
-  if (!deadline || (turn && seats[turn]?.bot)) return null;
+function clock({ deadline, seats, turn, away }) {
+  if (!deadline || (turn && (seats[turn]?.bot || away.includes(turn)))) return null;
   const left = Math.max(0, Math.ceil((Date.parse(deadline) - serverNow()) / 1000));
   return h(
     "span.clock.badge",

@@ -2,8 +2,8 @@
 
 import { h } from "../dom.js";
 import { en } from "../words/en.js";
-import { t, word } from "../words/index.js";
 import { duration } from "../words/say.js";
+import { t, word } from "./words.js";
 
 /** The options that this page has words for. @param {Rules} rules */
 const knownOptions = (rules) => Object.keys(rules).filter((name) => `rule.${name}` in en);
@@ -14,8 +14,8 @@ function setting(name, value) {
   return typeof value === "string" ? word(name, value) : (value ?? t("none"));
 }
 
-/** @param {View} view */
-export function houseRules({ rules, turn_seconds, prepared }) {
+/** @param {Game & {prepared?: number, absence?: string}} game */
+export function houseRules({ rules, turn_seconds, prepared = 0, absence }) {
   /** @param {string} label @param {Child} value */
   const line = (label, value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
   return h(
@@ -23,6 +23,9 @@ export function houseRules({ rules, turn_seconds, prepared }) {
     {},
     knownOptions(rules).map((name) => line(word("rule", name), setting(name, rules[name]))),
     line(t("clock"), turn_seconds ? duration(turn_seconds) : t("none")),
+    turn_seconds !== null &&
+      absence &&
+      line(t("stand_in"), t(absence === "stand_in" ? "yes" : "no")),
     prepared > 0 && line(t("prepared"), prepared),
   );
 }

@@ -16,7 +16,7 @@ export function gather({ taken_by, ...scene }) {
 export function advance(before, { version, event }, scored) {
   const { result: _, ...rest } = gather(before);
   /** @type {Scene} */
-  const scene = { ...rest, version, turn: null, deadline: null, legal_actions: [] };
+  const scene = { ...rest, version, turn: null, deadline: null, legal_actions: [], why_not: [] };
   const { calls } = scene;
   switch (event.type) {
     case "Dealt":
@@ -34,9 +34,14 @@ export function advance(before, { version, event }, scored) {
       return { ...scene, calls: calls && { ...calls, passed: [...calls.passed, event.seat] } };
     case "CardPlayed":
       return played(scene, event, event.trick_winner);
+    case "SeatAway":
+      return { ...scene, away: [...scene.away, event.seat] };
+    case "SeatBack":
+      return { ...scene, away: scene.away.filter((seat) => seat !== event.seat) };
     case "DealScored": {
       const result = scored.find((row) => row.deal === event.deal);
-      return result ? { ...scene, result, last_deal: result, score: result.score } : scene;
+      if (!result) return scene;
+      return { ...scene, result, last_deal: result, score: result.score, points: result.points };
     }
     default:
       return scene;
@@ -65,6 +70,7 @@ const freshDeal = ({ deal, dealer, sealed, turned_card }) => ({
   multiplier: 1,
   trick: [],
   last_trick: null,
+  points: null,
   tricks_won: { north_south: 0, east_west: 0 },
   cards_left: { north: 8, east: 8, south: 8, west: 8 },
 });

@@ -1,10 +1,11 @@
 // The score: at a glance, for one deal, and as the US and THEM chart.
 
-import { h } from "../dom.js";
-import { t, word } from "../words/index.js";
-import { cardName, reasons, teamName } from "../words/say.js";
+import { button, h } from "../dom.js";
+import { openDialog } from "../notices.js";
+import { cardName, goal, reasons, teamName } from "../words/say.js";
 import { teamOf, teamsOf } from "./seats.js";
 import { trumpIcon } from "./suits.js";
+import { t, word } from "./words.js";
 
 /** @param {Scene} scene */
 export function scoreboard(scene) {
@@ -15,17 +16,16 @@ export function scoreboard(scene) {
       { class: place ? "theirs" : "ours" },
       h("span", {}, teamName(scene, team)),
       h("b", {}, scene.score[team]),
-      h("small", {}, scene.status === "playing" && t("tricks", { n: scene.tricks_won[team] })),
+      scene.status === "playing" && [
+        h("small", {}, t("tricks", { n: scene.tricks_won[team] })),
+        scene.points && h("small.points", {}, t("points", { n: scene.points[team] })),
+      ],
     ),
   );
   const deal = t("deal", { deal: deal_limit ? `${scene.deal}/${deal_limit}` : scene.deal });
-  const goal = h(
-    "p.goal",
-    {},
-    scene.deal > 0 && h("span", {}, deal),
-    h("small", {}, t("to", { target })),
-  );
-  return h("section.scoreboard", { "aria-label": t("score") }, sides[0], goal, sides[1]);
+  const length = scene.deal && deal_limit !== 1 ? t("to", { target }) : goal(scene.rules);
+  const middle = h("p.goal", {}, scene.deal > 0 && h("span", {}, deal), h("small", {}, length));
+  return h("section.scoreboard", { "aria-label": t("score") }, sides[0], middle, sides[1]);
 }
 
 /** @param {Game} game @param {string} corner */
@@ -34,8 +34,14 @@ function head(game, corner) {
   return h("thead", {}, h("tr", {}, corner ? h("th", { scope: "col" }, corner) : h("td"), teams));
 }
 
-/** How a deal was counted. @param {Game} game @param {ScoredDeal} deal @param {Child} [more] */
+/** @param {Game} game @param {ScoredDeal} deal @param {Child} [more] */
 export function dealResult(game, deal, more) {
+  const title = h("h2", {}, t("deal", { deal: deal.deal }));
+  return h("div.result.paper.over", {}, title, count(game, deal), more);
+}
+
+/** How a deal was counted. @param {Game} game @param {ScoredDeal} deal */
+function count(game, deal) {
   /** @param {string} label @param {ByTeam} values @param {(n: number) => Child} show */
   const row = (label, values, show = (n) => n) =>
     h(
@@ -49,16 +55,42 @@ export function dealResult(game, deal, more) {
     row(t("scored"), deal.awarded, (n) => (n ? h("mark", {}, `+${n}`) : "–")),
     row(t("total"), deal.score),
   ];
-  const why = `${t("multiplier")} ×${deal.multiplier} (${reasons(deal.factors).join(", ")})`;
+  const uncapped = deal.factors.reduce((product, { factor }) => product * factor, 1);
+  const notes = [
+    ...working(game, deal),
+    deal.factors.length > 0 &&
+      `${t("multiplier")} ×${deal.multiplier} (${reasons(deal.factors).join(", ")})`,
+    uncapped > deal.multiplier && t("capped", { uncapped, n: deal.multiplier }),
+  ];
   return h(
-    "div.result.paper.over",
+    "div.count",
     {},
-    h("h2", {}, t("deal", { deal: deal.deal })),
     h("table", {}, head(game, ""), h("tbody", {}, rows)),
-    deal.factors.length > 0 && h("p.aside", {}, why),
+    notes.map((note, place) => note && h(place ? "p.aside" : "p.sum", {}, note)),
     turnedCard(game, deal),
-    more,
   );
+}
+
+/**
+ * The sum that leads to the server's award, and then what was special about it.
+ * @param {Game} game @param {ScoredDeal} deal
+ */
+function working(game, { deal, dealer, points, awarded, multiplier, tricks_won, turned_points }) {
+  const [ours, theirs] = teamsOf(game);
+  if (points[ours] === points[theirs]) {
+    const { tie, max_multiplier, deal_limit } = game.rules;
+    const carries = tie !== "nothing" && max_multiplier !== 1 && deal !== deal_limit;
+    return [t("tied", { n: points[ours] }), carries && t("tie_carries")];
+  }
+  const [winner, loser] = points[ours] > points[theirs] ? [ours, theirs] : [theirs, ours];
+  const won = awarded[winner] - (teamOf(dealer) === winner ? turned_points : 0);
+  const half = points[winner] - won / multiplier;
+  const excess = half ? `${points[winner]} − ${half}` : String(points[winner]);
+  const sum = multiplier > 1 ? `${half ? `(${excess})` : excess} × ${multiplier}` : excess;
+  return [
+    sum === String(won) ? sum : `${sum} = ${won}`,
+    !tricks_won[loser] && t(half ? "swept" : "swept_bonus"),
+  ];
 }
 
 /** @param {Game} game @param {ScoredDeal} deal */
@@ -70,6 +102,8 @@ function turnedCard(game, { calls, dealer, turned_points: n }) {
 
 /** @param {Game} game @param {ScoredDeal[]} deals */
 export function chart(game, deals) {
+  /** @param {ScoredDeal} deal */
+  const recount = (deal) => openDialog(t("deal", { deal: deal.deal }), count(game, deal));
   const rows = deals.map((deal) =>
     h(
       "tr",
@@ -77,7 +111,9 @@ export function chart(game, deals) {
       h(
         "th",
         { scope: "row" },
-        h("span.number", {}, deal.deal),
+        button(".number", deal.deal, () => recount(deal), {
+          "aria-label": t("see_count", { deal: deal.deal }),
+        }),
         trumpIcon(deal.calls.trump),
         h("span.unseen", {}, word("trump", deal.calls.trump)),
         deal.multiplier > 1 &&

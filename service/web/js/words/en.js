@@ -6,6 +6,8 @@ export const en = {
   home: "Back to the start",
   cannot_open: "This table cannot be opened",
   unreachable: "The server cannot be reached.",
+  slow: "The connection is slow. Still trying…",
+  cancel: "Cancel",
   reconnecting: "Connection lost. Trying again…",
   yes: "Yes",
   no: "No",
@@ -102,6 +104,7 @@ export const en = {
   "undercut.allowed": "Allowed",
   "undercut.forbidden": "Forbidden",
   clock: "Time limit for a turn",
+  stand_in: "A stand-in after two missed turns",
   prepared: "Prepared deals",
 
   // Waiting for players
@@ -170,6 +173,8 @@ export const en = {
   score: "Score",
   deal: "Deal {deal}",
   to: "to {target}",
+  one_deal: "one deal",
+  to_or_deals: "to {target}, at most {n} deals",
   tricks: "Tricks: {n}",
   counted: "Counted",
   scored: "Scored",

@@ -7,6 +7,8 @@ export const fr = {
   home: "Retour à l’accueil",
   cannot_open: "Impossible d’ouvrir cette table",
   unreachable: "Le serveur est injoignable.",
+  slow: "La connexion est lente. Nous insistons…",
+  cancel: "Annuler",
   reconnecting: "Connexion perdue. Nouvel essai…",
   yes: "Oui",
   no: "Non",
@@ -103,6 +105,7 @@ export const fr = {
   "undercut.allowed": "Permis",
   "undercut.forbidden": "Interdit",
   clock: "Limite de temps par tour",
+  stand_in: "Un remplaçant après deux tours manqués",
   prepared: "Donnes préparées",
 
   // Waiting for players
@@ -171,6 +174,8 @@ export const fr = {
   score: "Score",
   deal: "Donne {deal}",
   to: "en {target}",
+  one_deal: "une seule donne",
+  to_or_deals: "en {target}, {n} donnes au plus",
   tricks: "Plis\u00a0: {n}",
   counted: "Compté",
   scored: "Marqué",

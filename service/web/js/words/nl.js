@@ -7,6 +7,8 @@ export const nl = {
   home: "Terug naar het begin",
   cannot_open: "Deze tafel kan niet geopend worden",
   unreachable: "De server is niet bereikbaar.",
+  slow: "De verbinding is traag. We blijven proberen…",
+  cancel: "Annuleren",
   reconnecting: "Verbinding verbroken. We proberen opnieuw…",
   yes: "Ja",
   no: "Nee",
@@ -103,6 +105,7 @@ export const nl = {
   "undercut.allowed": "Toegelaten",
   "undercut.forbidden": "Verboden",
   clock: "Bedenktijd per beurt",
+  stand_in: "Een invaller na twee gemiste beurten",
   prepared: "Voorbereide giften",
 
   // Waiting for players
@@ -171,6 +174,8 @@ export const nl = {
   score: "Stand",
   deal: "Gift {deal}",
   to: "tot {target}",
+  one_deal: "één gift",
+  to_or_deals: "tot {target}, hoogstens {n} giften",
   tricks: "Slagen: {n}",
   counted: "Geteld",
   scored: "Gescoord",

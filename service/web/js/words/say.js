@@ -1,7 +1,7 @@
 // Naming cards, players, teams and events.
 
 import { teamOf } from "../table/seats.js";
-import { t, word } from "./index.js";
+import { language, t, word } from "./index.js";
 
 /** @param {Card} card */
 export const cardName = (card) =>
@@ -26,6 +26,18 @@ export function duration(seconds) {
   if (seconds < 6000) return t("minutes", { n: Math.round(seconds / 60) });
   return t("hours", { n: Math.round(seconds / 3600) });
 }
+
+/** How long a game lasts. @param {Rules} rules */
+export function goal({ target, deal_limit: n }) {
+  return t(n === 1 ? "one_deal" : n ? "to_or_deals" : "to", { target, n });
+}
+
+/** @param {string} time */
+export const dateOf = (time) =>
+  new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+
+// The browser's own variant of the page's language, where it has one: nl-BE, or en-GB.
+const locale = () => navigator.languages.find((tag) => tag.startsWith(language())) ?? language();
 
 /** @param {Game} game */
 export function outcome(game) {
