@@ -10,7 +10,7 @@ from manille.service.api.limits import Limits, RateLimited
 from manille.service.games.schemas import MAX_INVITED
 
 INVITATIONS_FOR_A_PLAYER = 50
-EVENTS_BEFORE_THE_START = 500  # past this a table takes no more invitations: each is kept for good
+EVENTS_BEFORE_THE_START = 500
 
 
 async def overwhelmed(sql: Sql, limits: Limits, players: Collection[str]) -> bool:
@@ -40,6 +40,11 @@ def check_room(game: Game) -> None:
                 limit=MAX_INVITED,
             )
         )
+    check_not_worn(game)
+
+
+def check_not_worn(game: Game) -> None:
+    """The state remembers each player who was invited or sent away, so that has to end."""
     if game.version >= EVENTS_BEFORE_THE_START:
         raise RateLimited(
             say("invitation.table_worn", "This table has changed too often: lay a new one")

@@ -26,7 +26,7 @@ from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import OPEN_TABLES_FOR_A_PLAYER, OPEN_TABLES_FOR_AN_APP, Limits
 from manille.service.api.long_work import pause
 from manille.service.games.access import check_version, check_visible, is_host, own_seat
-from manille.service.games.invitation_caps import overwhelmed, too_many_invitations
+from manille.service.games.invitation_caps import check_not_worn, overwhelmed, too_many_invitations
 from manille.service.games.running import running_games
 from manille.service.games.schemas import NewGame, SeatRequest, resolve
 from manille.service.games.states import States
@@ -278,6 +278,8 @@ class Tables:
                     "forbidden",
                     say("table.matched", "A matched table starts by itself: concede once it has"),
                 )
+            if sent_away:
+                check_not_worn(game)
             return events
 
         return await self.writer.change(game_id, judge, partial(check_visible, caller=caller))

@@ -26,7 +26,7 @@ class Reading(NamedTuple):
     """One part of a home screen as JSON, and what can change it without being logged."""
 
     body: bytes
-    named: tuple[str, ...] = ()  # the players whose names it shows
+    named: frozenset[str] = frozenset()  # the players whose names it shows
     expires_at: int | None = None
 
 
@@ -47,7 +47,7 @@ class _Screen:
 
     def __init__(self) -> None:
         self.listeners: list[HomeListener] = []
-        self.named: dict[Topic, tuple[str, ...]] = {}
+        self.named: frozenset[str] = frozenset()  # in their tables
         self.reading: dict[Topic, asyncio.Task[Reading]] = {}
 
     def change(self, topic: Topic) -> None:
@@ -129,9 +129,9 @@ class HomeChanges:
     def identities_changed(self, subjects: set[str] | None) -> None:
         """These players and apps, or any, may have another name or have lost a credential."""
         for player, screen in self._screens.items():
-            for topic, named in screen.named.items():
-                if subjects is None or not subjects.isdisjoint(named):
-                    screen.change(topic)
+            # A reading that is under way has not yet said whom it names.
+            if subjects is None or "tables" in screen.reading or subjects & screen.named:
+                screen.change("tables")
             for listener in screen.listeners:
                 if subjects is None or player in subjects or listener.caller.app in subjects:
                     listener.must_reauthenticate = True
@@ -154,7 +154,8 @@ class HomeChanges:
         finally:
             if screen.reading.get(topic) is asyncio.current_task():
                 del screen.reading[topic]
-        screen.named[topic] = reading.named
+        if topic == "tables":
+            screen.named = reading.named
         if reading.expires_at:
             self._expiries[home.Change(player, topic)] = reading.expires_at
         return reading

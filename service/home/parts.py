@@ -42,4 +42,6 @@ class HomeParts:
             rows = await self.lists.active_games(player)
         tables = await self.lists.tables_from(player, rows)
         shown = [who for game in tables.games for who in (*astuple(game.seats), game.invited_by)]
-        return Reading(_encode(tables), tuple({who.player for who in shown if who and who.player}))
+        return Reading(
+            _encode(tables), frozenset(who.player for who in shown if who and who.player)
+        )
