@@ -1,6 +1,7 @@
 """A small client that plays as an app would: it knows no rules, only `legal_actions`."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from tests.harness.process import PATIENCE
 SEATS = ("north", "east", "south", "west")
 Json = dict[str, Any]
 Choose = Callable[[Sequence[Json]], Json]
+_ENDLESS = re.compile(r"/v1/players/[^/]+/stream")
 _certificates = cache(httpx.create_ssl_context)  # slow to load, and each client would
 
 
@@ -113,9 +115,19 @@ class Api:
         headers: dict[str, str] | None = None,
         **options: Any,
     ) -> httpx.Response:
-        """`key` is the Idempotency-Key. Other options, such as `json`, go to httpx."""
+        """`key` is the Idempotency-Key. Other options, such as `json`, go to httpx.
+
+        Of a player's stream, which never ends, this gives only the status and the headers.
+        """
         sent = _identity(who) | ({"Idempotency-Key": key} if key is not None else {})
-        return self.http.request(method, path, headers=sent | (headers or {}), **options)
+        sent |= headers or {}
+        if not _ENDLESS.search(path):
+            return self.http.request(method, path, headers=sent, **options)
+        with self.http.stream(method, path, headers=sent, **options) as answer:
+            if answer.status_code != 200:
+                answer.read()
+                return answer
+        return httpx.Response(200, headers=answer.headers, request=answer.request)
 
     def get(self, path: str, who: Player | str | None = None, **options: Any) -> httpx.Response:
         return self.request("GET", path, who, **options)
