@@ -10,6 +10,9 @@ from manille.domain.canonical import canonical
 from manille.domain.chain import Entry, link
 from manille.domain.times import format_time
 from manille.domain.tournaments.events import (
+    ClubChanged,
+    Entered,
+    Renamed,
     SealedTournament,
     TournamentCreated,
     TournamentEvent,
@@ -17,6 +20,7 @@ from manille.domain.tournaments.events import (
 from manille.domain.tournaments.evolve import evolve
 from manille.domain.tournaments.tournament import NO_TOURNAMENT, Tournament
 
+_NAMING = (TournamentCreated, Entered, Renamed, ClubChanged)
 _decode_event = msgspec.json.Decoder[TournamentEvent](TournamentEvent).decode
 
 
@@ -29,6 +33,7 @@ class TournamentSnapshot(Struct, frozen=True, gc=False):
     at: int = 0
     created_at: int = 0
     played_at: int = 0  # when a round was last in play
+    names_hash: str = ""  # of the last entry that can have come with a name
 
     @property
     def version(self) -> int:
@@ -76,4 +81,5 @@ def advance(before: TournamentSnapshot, entry: Entry, event: TournamentEvent) ->
         entry.at,
         before.created_at if before.version else entry.at,
         entry.at if before.state.in_play else before.played_at,
+        entry.hash if isinstance(event, _NAMING) else before.names_hash,
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import astuple
 
-from manille.domain.tournaments.tournament import Tally, Tournament
+from manille.domain.tournaments.tournament import NO_TALLY, Tally, Tournament
 
 T = TypeVar("T")
 Merit = tuple[float, ...]  # greater is better
@@ -46,7 +46,7 @@ def merit(tally: Tally) -> Merit:
 
 def merit_of(state: Tournament, entrant: str) -> Merit:
     """Whoever reached a later final ranks above all who did not."""
-    tally = state.tallies.get(entrant, Tally())
+    tally = state.tallies.get(entrant, NO_TALLY)
     share = percentage(tally)
     return (state.entrants[entrant].finals, -1 if share is None else share, *merit(tally))
 
@@ -56,17 +56,17 @@ def standings(state: Tournament) -> list[Place]:
     tallies = {
         id: tally
         for id, entrant in state.entrants.items()
-        if (tally := state.tallies.get(id, Tally())) != Tally() or not entrant.left
+        if (tally := state.tallies.get(id, NO_TALLY)) != NO_TALLY or not entrant.left
         if not entrant.reserve
     }
     ranks = _ranked(tallies, lambda id: merit_of(state, id))
     return [Place(rank, id, tallies[id]) for rank, id in ranks]
 
 
-def club_standings(state: Tournament) -> list[ClubPlace]:
-    """By the share of their games that a club's members won."""
+def club_standings(state: Tournament, places: Iterable[Place]) -> list[ClubPlace]:
+    """By the share of their games that a club's members won. `places` are the standings."""
     members = defaultdict[int, list[Tally]](list)
-    for place in standings(state):
+    for place in places:
         if (club := state.entrants[place.entrant].club) is not None:
             members[club].append(place.tally)
     sums = {club: _sum(members[club]) for club in sorted(members)}

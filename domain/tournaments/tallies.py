@@ -7,7 +7,14 @@ from msgspec.structs import replace
 from manille.domain.seats import OTHER_TEAM, TEAM
 from manille.domain.tournaments.duplicate import matchpoints
 from manille.domain.tournaments.events import GameScored
-from manille.domain.tournaments.tournament import Match, Round, Tally, Tournament, winner_of
+from manille.domain.tournaments.tournament import (
+    NO_TALLY,
+    Match,
+    Round,
+    Tally,
+    Tournament,
+    winner_of,
+)
 
 
 def count(state: Tournament, match: Match, result: GameScored, sign: int) -> Tournament:
@@ -49,5 +56,5 @@ def compare_deals(state: Tournament, round: Round, sign: int = 1) -> Tournament:
 
 
 def _add(tallies: dict[str, Tally], id: str, **amounts: int) -> None:
-    old = tallies.get(id, Tally())
+    old = tallies.get(id, NO_TALLY)
     tallies[id] = replace(old, **{name: getattr(old, name) + n for name, n in amounts.items()})

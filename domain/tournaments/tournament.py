@@ -65,6 +65,9 @@ class Tally(_State, frozen=True):
     comparisons: int = 0
 
 
+NO_TALLY = Tally()
+
+
 class Match(_State, frozen=True):
     """One game of a round. `leg` counts a table's games, from 1."""
 

@@ -33,12 +33,13 @@ class NameBook:
         self._recent = Recent[tuple[str, int], Names](200, KEPT_SECONDS)
 
     async def key(self, snapshot: TournamentSnapshot) -> tuple[str, int]:
-        """Names stay as they are while this does: any change adds an event or a generation."""
+        """For what shows a state with its names. A change of either gives another key."""
         await self._identities.players([])  # which waits for a lease that has run out
         return snapshot.hash, self._identities.generation
 
     async def of(self, snapshot: TournamentSnapshot) -> Names:
-        key = await self.key(snapshot)
+        _, generation = await self.key(snapshot)
+        key = snapshot.names_hash, generation
         if (names := self._recent.get(key)) is None:
             players = {e.id: e.player for e in snapshot.state.entrants.values() if e.player}
             names = await self.read(key_of(snapshot.id), players)

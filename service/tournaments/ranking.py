@@ -12,7 +12,7 @@ from manille.domain.scoresheet import Spreadsheet, as_text, csv_line
 from manille.domain.sentences import say
 from manille.domain.times import format_time
 from manille.domain.tournaments.chain import TournamentSnapshot
-from manille.domain.tournaments.standings import Person, season_standings, standings
+from manille.domain.tournaments.standings import Person, Place, season_standings, standings
 from manille.domain.tournaments.tournament import MAX_ENTRANTS, Tally
 from manille.infra.db.database import Database
 from manille.infra.recent import Recent
@@ -47,18 +47,18 @@ class Ranking:
     names: NameBook
     answers: PreparedAnswers
     long_work: LongWork
-    _tables: Recent[tuple[str, int], Standings] = field(
-        default_factory=lambda: Recent(50, KEPT_SECONDS)
-    )
+    _places: Recent[str, list[Place]] = field(default_factory=lambda: Recent(50, KEPT_SECONDS))
 
     async def page(self, caller: Caller, id: str, cursor: str | None, limit: int) -> Prepared:
         [start] = read_cursor(cursor, _Offset, (0,))
         snapshot = await self.states.visible(id, caller)
 
         async def make() -> bytes:
-            whole, end = await self._table(snapshot), start + limit
-            more = write_cursor([end]) if end < len(whole.standings) else None
-            return msgspec.json.encode(Standings(whole.standings[start:end], whole.clubs, more))
+            state, names = snapshot.state, await self.names.of(snapshot)
+            places, end = self._standings(snapshot), start + limit
+            rows = [views.standing(state, place, names) for place in places[start:end]]
+            more = write_cursor([end]) if end < len(places) else None
+            return msgspec.json.encode(Standings(rows, views.clubs(state, places, names), more))
 
         key = ("standings", await self.names.key(snapshot), start, limit)
         return await self.answers.get(key, make)
@@ -76,21 +76,20 @@ class Ranking:
 
         async def make() -> bytes:
             lines = ["\ufeff" if spreadsheet else "", csv_line(columns, separator)]
-            for row in (await self._table(snapshot)).standings:
+            names = await self.names.of(snapshot)
+            for place in self._standings(snapshot):
+                row = views.standing(snapshot.state, place, names)
                 lines.append(csv_line([cell(getattr(row, name)) for name in columns], separator))
             return "".join(lines).encode()
 
         key = ("standings.csv", await self.names.key(snapshot), spreadsheet)
         return await self.answers.get(key, make)
 
-    async def _table(self, snapshot: TournamentSnapshot) -> Standings:
-        key = await self.names.key(snapshot)
-        if (table := self._tables.get(key)) is None:
-            state, names = snapshot.state, await self.names.of(snapshot)
-            rows = [views.standing(state, place, names) for place in standings(state)]
-            table = Standings(rows, views.clubs(state, names), None)
-            self._tables.put(key, table)
-        return table
+    def _standings(self, snapshot: TournamentSnapshot) -> list[Place]:
+        if (places := self._places.get(snapshot.hash)) is None:
+            places = standings(snapshot.state)
+            self._places.put(snapshot.hash, places)
+        return places
 
     async def season(self, caller: Caller, id: str) -> Season:
         """Private tournaments count only for an organiser of this one who also made them."""

@@ -133,7 +133,7 @@ def standing(state: Tournament, place: Place, names: Names) -> schemas.Standing:
     )
 
 
-def clubs(state: Tournament, names: Names) -> list[schemas.ClubStanding]:
+def clubs(state: Tournament, places: list[Place], names: Names) -> list[schemas.ClubStanding]:
     return [
         schemas.ClubStanding(
             rank=each.rank,
@@ -143,5 +143,5 @@ def clubs(state: Tournament, names: Names) -> list[schemas.ClubStanding]:
             won=each.won,
             percentage=round(100 * each.won / (each.played or 1), 2),
         )
-        for each in club_standings(state)
+        for each in club_standings(state, places)
     ]

@@ -9,6 +9,7 @@ import schemathesis
 from manille.service.apps.schemas import MAX_URL_LENGTH
 from manille.service.runtime.ids import is_id
 from tests.harness import Api, ok, wait_until
+from tests.openapi import fuzzing_tournaments
 from tests.service.backends import App
 
 RECEIVER, ANSWERS = os.environ["FUZZ_RECEIVER"], os.environ["FUZZ_ANSWERS"]
@@ -19,6 +20,7 @@ BEYOND_SCHEMAS = re.compile(
     r"|invited\[\d+\] is no player"
     r"|reserved\.\w+ is no player|one player for two seats"
     r"|one visible character|cannot block yourself|another player of that game"
+    + fuzzing_tournaments.BEYOND_SCHEMAS
 )
 
 api = Api(os.environ["FUZZ_URL"])
@@ -114,6 +116,10 @@ def before_call(context, case, kwargs):
         return
     calls[operation] += 1
     ids = real_ids(operation)
+    if "{tournament_id}" in case.path:
+        ids = fuzzing_tournaments.tournament_ids(api, me, operation)
+        if operation == "add_organiser" and calls[operation] == 1:
+            case.body = {"player": finished.players["east"].id}
     if calls[operation] % 8 == 0 and case.meta.phase.name != "stateful":
         ids = {name: "nowhere" for name in ids if name.endswith("_id")}
     for name, real in ids.items():

@@ -88,7 +88,10 @@ def test_clubs_rank_by_their_share_and_not_by_their_size():
         evening.do(ClubChanged(id, club))
     evening.score(1, 1, 101, 0)
     evening.score(1, 2, 101, 0)
-    found = [(place.rank, place.club, place.won) for place in club_standings(evening.state)]
+    found = [
+        (place.rank, place.club, place.won)
+        for place in club_standings(evening.state, standings(evening.state))
+    ]
     assert found == [(1, 2, 1), (2, 1, 2), (3, 3, 0)]
 
 

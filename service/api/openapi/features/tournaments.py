@@ -137,7 +137,9 @@ def examples(game: SampleGame) -> dict[str, Example]:
             f"data: {msgspec.json.encode(seen['drawn 1']).decode()}\n\n"
         ),
         "end_tournament": Example(msgspec.structs.replace(seen["scored 2"], ending="ended_early")),
-        "get_standings": Example(schemas.Standings(table, views.clubs(ended, _NAMES), None)),
+        "get_standings": Example(
+            schemas.Standings(table, views.clubs(ended, places, _NAMES), None)
+        ),
         "get_standings_csv": Example(
             "rank,entrant,name,club,played,won,drawn,sat_out,points_for,points_against\r\n"
             "1,e1,Anaïs,De Troef,2,2,0,0,208,154\r\n"
