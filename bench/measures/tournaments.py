@@ -1,14 +1,20 @@
 """What a large tournament costs: its draw, and its standings."""
 
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from bench.contenders import manille
 from bench.plan import Plan
 from bench.report import Report, ms
+from manille.domain.rules import PRESETS
+from manille.domain.seats import ByTeam
+from manille.domain.tournaments.creation import create_tournament
+from manille.domain.tournaments.decide import decide, decide_all
 from manille.domain.tournaments.draw import draw as draw_round
-from tests.domain.tournaments import evenings as pure
+from manille.domain.tournaments.events import Entered, GameScored
+from manille.domain.tournaments.evolve import replay
 from tests.harness import ok
 from tests.service.tournaments.evenings import Evening
 
@@ -20,12 +26,7 @@ READS = 40  # in each of the plan's rounds
 def draw(plan: Plan, report: Report) -> None:
     """The CPU time of a draw for 544, and how long the node keeps others waiting meanwhile."""
     for format in ("mixer", "carousel", "pairs"):
-        evening, slowest = pure.Evening(WORLD_CHAMPIONSHIP, format, rounds=7), 0.0
-        for seed in range(7):
-            start = time.process_time()
-            draw_round(evening.state, str(seed), 0)
-            slowest = max(slowest, time.process_time() - start)
-            evening.play()
+        slowest = max(_draw_times(format))
         name = f"A {format} draw for {WORLD_CHAMPIONSHIP}, slowest of 7 rounds"
         report.add(name, f"{ms(slowest)} of CPU", "under 1 s", slowest < 1)
     draws, stalls = [], []
@@ -45,6 +46,23 @@ def draw(plan: Plan, report: Report) -> None:
         "off the event loop: under half of the draw",
         median(stalls) < median(draws) / 2,
     )
+
+
+def _draw_times(format: str) -> Iterator[float]:
+    created = create_tournament(
+        PRESETS["full"], secret="ab" * 32, salt="cd" * 32, format=format, rounds=7, play="paper"
+    )
+    state = replay([created, *(Entered(f"e{n + 1}") for n in range(WORLD_CHAMPIONSHIP))])
+    for round in range(1, created.rounds + 1):
+        start = time.process_time()
+        events = decide(state, draw_round(state, str(round), 0))
+        yield time.process_time() - start
+        state = replay(events, state)
+        scores = [
+            GameScored(round=round, number=match.number, score=ByTeam(101, match.number % 100))
+            for match in state.rounds[-1].matches
+        ]
+        state = replay(decide_all(state, scores), state)
 
 
 def standings(plan: Plan, report: Report) -> None:
@@ -82,7 +100,7 @@ def _read(plan: Plan, evenings: list[Evening], query: str, *, fresh: bool) -> li
     return [median(times) for times in taken]
 
 
-def _timed(call, *arguments) -> float:
+def _timed(call: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     call(*arguments)
     return time.perf_counter() - start

@@ -111,6 +111,7 @@ class Withdrew(_Event, frozen=True):
 
     entrant: str
     substitute: str | None = None
+    by_organiser: bool = False
 
 
 class RoundDrawn(_Event, frozen=True):

@@ -62,7 +62,7 @@ def _after(state: Tournament, event: TournamentEvent) -> Tournament:
         case Paired(one, other):
             return _paired(state, one, other)
         case CheckedIn(id, present):
-            return _with_entrant(state, id, present=present, left=False)
+            return _with_entrant(state, id, present=present, left=False, removed=False)
         case ClubChanged(id, club):
             return _with_entrant(state, id, club=club)
         case CutGiven(id, cut):
@@ -94,7 +94,8 @@ def _after(state: Tournament, event: TournamentEvent) -> Tournament:
 
 
 def _with_entrant(state: Tournament, id: str, **changes: object) -> Tournament:
-    return replace(state, entrants=state.entrants | {id: replace(state.entrants[id], **changes)})
+    entrant = replace(state.entrants[id], changes=state.entrants[id].changes + 1, **changes)
+    return replace(state, entrants=state.entrants | {id: entrant})
 
 
 def _with_round(state: Tournament, number: int, **changes: object) -> Tournament:
@@ -123,7 +124,9 @@ def _paired(state: Tournament, one: str, other: str) -> Tournament:
 
 def _withdrew(state: Tournament, event: Withdrew) -> Tournament:
     leaver, substitute = state.entrants[event.entrant], event.substitute
-    state = _with_entrant(_alone(state, leaver.id), leaver.id, left=True)
+    state = _with_entrant(
+        _alone(state, leaver.id), leaver.id, left=True, removed=event.by_organiser
+    )
     if substitute and not state.entrants[substitute].reserve:  # a reserve only stands in
         state = _with_entrant(state, substitute, finals=leaver.finals, present=True)
         if leaver.partner:

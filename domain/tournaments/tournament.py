@@ -50,6 +50,8 @@ class Entrant(_State, frozen=True):
     present: bool
     partner: str | None = None
     left: bool = False
+    removed: bool = False  # they left by an organiser's doing
+    changes: int = 0
     finals: int = 0  # how many of them they have reached
 
 

@@ -25,6 +25,12 @@ from manille.service.tournaments.names import Names, club_id, same_name, tidy
 from manille.service.tournaments.requests import NewEntrant
 from manille.service.tournaments.writer import Proposal
 
+OWN_CHANGES = 50
+
+
+def theirs_to_change() -> Refusal:
+    return Refusal("forbidden", say("entrant.theirs", "Only that player can change this"))
+
 
 async def check_players(identities: Identities, caller: Caller, ids: Iterable[str | None]) -> None:
     """Only ids go into an event, and only those of players whom the caller could invite."""
@@ -102,7 +108,23 @@ class Draft:
         if partner:
             self.pair(id, partner, player)
         if request.replaces:
-            self.add(Withdrew(request.replaces, id))
+            self.add(Withdrew(request.replaces, id, by_organiser=True))
+
+    def check_may_change(self, entrant: Entrant) -> None:
+        """No entrant may use up the events that the tournament needs."""
+        if entrant.changes >= OWN_CHANGES and not is_organiser(self.state, self._caller):
+            raise not_organiser()
+
+    def check_in(self, entrant: Entrant, *, present: bool) -> None:
+        """Only whoever took someone out brings them back. On paper, an organiser always can."""
+        if entrant.left and not present:
+            return
+        if entrant.removed and not is_organiser(self.state, self._caller):
+            raise not_organiser()
+        chose_to_leave = entrant.left and not entrant.removed and self.state.online
+        if chose_to_leave and entrant.player != self._caller.player:
+            raise theirs_to_change()
+        self.add(CheckedIn(entrant.id, present))
 
     def pair(self, id: str, partner: Entrant, player: str | None, *, insist: bool = False) -> None:
         spoken_for = partner.partner not in (None, id) or partner.awaits not in (None, player)
@@ -122,8 +144,9 @@ class Draft:
         return self.state.entrants[id]
 
     def _come_back(self, entrant: Entrant, cut: str | None, club: str | None) -> None:
+        self.check_may_change(entrant)
         if entrant.left:
-            self.add(CheckedIn(entrant.id, present=True))
+            self.check_in(entrant, present=True)
         if cut and not entrant.cut:
             self.add(CutGiven(entrant.id, cut))
         if club:

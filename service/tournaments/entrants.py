@@ -10,7 +10,7 @@ from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.domain.tournaments.chain import TournamentSnapshot
 from manille.domain.tournaments.entrants import find_entrant
-from manille.domain.tournaments.events import CheckedIn, ClubChanged, Renamed, Withdrew
+from manille.domain.tournaments.events import ClubChanged, Renamed, Withdrew
 from manille.domain.tournaments.tournament import Entrant, Tournament
 from manille.service.accounts.identities import Identities
 from manille.service.api.caller import Caller
@@ -22,7 +22,7 @@ from manille.service.tournaments.access import (
     is_organiser,
     not_organiser,
 )
-from manille.service.tournaments.entering import Draft, check_players
+from manille.service.tournaments.entering import Draft, check_players, theirs_to_change
 from manille.service.tournaments.names import NameBook
 from manille.service.tournaments.requests import EntrantChange, NewEntrant
 from manille.service.tournaments.schemas import EntrantDetail, EntrantList
@@ -58,9 +58,7 @@ class Entrants:
 
     async def enter(self, caller: Caller, id: str, request: NewEntrant, key: Key) -> EntrantDetail:
         authorise = partial(check_visible, caller=caller)
-        after = await self.writer.change(
-            id, partial(self.draft, caller, [request]), authorise, key
-        )
+        after = await self.writer.change(id, partial(self.draft, caller, [request]), authorise, key)
         state = after.state
         entrant = None if request.name else state.entrant_of(request.player or caller.player)
         entrant = entrant or list(state.entrants.values())[-_size([request])]
@@ -129,7 +127,9 @@ class Entrants:
 
     async def withdraw(self, caller: Caller, id: str, entrant_id: str) -> None:
         async def judge(snapshot: TournamentSnapshot) -> Proposal:
-            return Proposal([Withdrew(_find(snapshot.state, caller, entrant_id).id)])
+            entrant = _find(snapshot.state, caller, entrant_id)
+            own = entrant.player is not None and entrant.player == caller.player
+            return Proposal([Withdrew(entrant.id, by_organiser=not own)])
 
         authorise = partial(_check_self_or_organiser, caller=caller, id=entrant_id)
         await self.writer.change(id, judge, authorise)
@@ -140,15 +140,14 @@ def _amend(draft: Draft, caller: Caller, entrant: Entrant, request: EntrantChang
     organising, renaming = is_organiser(state, caller), request.name or request.erase_name
     if not organising and (renaming or request.substitute):
         raise not_organiser()
-    # A player who has left an online tournament must not be drawn into it again against their will.
-    theirs_to_say = request.present and entrant.left and state.online
-    if (renaming and entrant.player) or (theirs_to_say and entrant.player != caller.player):
-        raise Refusal("forbidden", say("entrant.theirs", "Only that player can change this"))
+    if renaming and entrant.player:
+        raise theirs_to_change()
+    draft.check_may_change(entrant)
     if renaming:
         draft.add(Renamed(id))
         draft.name(id, request.name or None)
-    if request.present is not UNSET and (request.present or not entrant.left):
-        draft.add(CheckedIn(id, request.present))
+    if request.present is not UNSET:
+        draft.check_in(entrant, present=request.present)
     if request.club or request.no_club:
         draft.add(ClubChanged(id, draft.club(request.club or None)))
     if request.partner:
@@ -156,4 +155,4 @@ def _amend(draft: Draft, caller: Caller, entrant: Entrant, request: EntrantChang
             id, find_entrant(draft.state, request.partner), entrant.player, insist=organising
         )
     if request.substitute:
-        draft.add(Withdrew(id, request.substitute))
+        draft.add(Withdrew(id, request.substitute, by_organiser=True))

@@ -76,6 +76,12 @@ ADDED_METRICS: set[str] = set()
 # Anything else that the failing test of the OpenAPI document prints as "added", as a pattern for
 # fnmatch: "paths /v1/lobby get parameters preset", or "SeatRequest.* type null".
 ADDED_TO_DOCUMENT: set[str] = {
+    "KnownEvent.type value TimeUp",
+    "*Event.deal_limit",
+    *(
+        f"KnownErrorCode value {code}"
+        for code in ("already_entered", "scores_missing", "too_few_entrants", "tournament_*")
+    ),
     *(f"KnownNoticeType value {kind}" for kind in ADDED_NOTICES),
     *(f"WebhookRequest.types.items value {kind}" for kind in ADDED_NOTICES),
     *(f"KnownEvent.type value {name}" for name in ("Invited", "Uninvited")),

@@ -1,12 +1,19 @@
-"""A tournament as its organiser's client sees it."""
+"""A tournament as its organiser's client sees it. The benchmark uses it too, so it has types."""
 
 from itertools import count
+from typing import Any, Self
 
-from tests.harness import ok
+import httpx
+
+from tests.harness.api import Api, Player, ok
 
 
 class Evening:
-    def __init__(self, api, guests=0, organiser=None, **options):
+    """Where a method takes `who`, it is the organiser unless given, and None is a spectator."""
+
+    def __init__(
+        self, api: Api, guests: int = 0, organiser: Player | str | None = None, **options: Any
+    ) -> None:
         self.api, self.organiser = api, organiser or api.sign_up("Host")
         body = {"name": "Kermis", "format": "mixer", "rounds": 2, "play": "paper"} | options
         self.created = ok(api.post("/v1/tournaments", self.organiser, json=body), 201)
@@ -15,25 +22,27 @@ class Evening:
             names = [{"name": f"Guest {number}"} for number in range(1, guests + 1)]
             ok(self.send("POST", "/entrant-list", entrants=names), 201)
 
-    def send(self, method, tail="", who=..., **body):
+    def send(self, method: str, tail: str = "", who: Any = ..., **body: Any) -> httpx.Response:
+        json = None if method in ("GET", "DELETE") else body
         who = self.organiser if who is ... else who
-        json = {} if method in ("GET", "DELETE") else {"json": body}
-        return self.api.request(method, self.path + tail, who, **json)
+        return self.api.request(method, self.path + tail, who, json=json)
 
-    def get(self, tail="", who=...):
+    def get(self, tail: str = "", who: Any = ...) -> Any:
         return ok(self.send("GET", tail, who))
 
-    def enter(self, who=..., **body):
+    def enter(self, who: Any = ..., **body: Any) -> Any:
         return ok(self.send("POST", "/entrants", who, **body), 201)
 
-    def draw(self):
+    def draw(self) -> Any:
         return ok(self.send("POST", "/rounds"), 201)
 
-    def score(self, round, number, north_south=101, east_west=60):
+    def score(
+        self, round: int, number: int, north_south: int = 101, east_west: int = 60
+    ) -> httpx.Response:
         tail = f"/rounds/{round}/games/{number}/score"
         return self.send("PUT", tail, north_south=north_south, east_west=east_west)
 
-    def play(self, rounds=1):
+    def play(self, rounds: int = 1) -> Self:
         scores = count(40)
         for _ in range(rounds):
             drawn = self.draw()
@@ -41,5 +50,5 @@ class Evening:
                 ok(self.score(drawn["round"], game["number"], 101, next(scores)))
         return self
 
-    def standings(self):
+    def standings(self) -> dict[str, Any]:
         return {row["entrant"]: row for row in self.get("/standings")["standings"]}

@@ -127,6 +127,19 @@ def test_checking_in_swapping_substituting_and_taking_back(api):
     assert evening.standings()[substitute["id"]]["won"] == 1
 
 
+def test_a_player_comes_back_after_leaving_but_not_after_being_taken_out(api):
+    evening, ann = Evening(api), api.sign_up()
+    evening.enter(ann)
+    ok(evening.send("DELETE", "/entrants/me", ann), 204)
+    assert evening.enter(ann)["id"] == "e1"
+    ok(evening.send("DELETE", "/entrants/e1"), 204)
+    assert refusal(evening.send("POST", "/entrants", ann)) == (403, "forbidden")
+    assert refusal(evening.send("PATCH", "/entrants/me", ann, present=True)) == (403, "forbidden")
+    assert not ok(evening.send("PATCH", "/entrants/e1", present=True))["left"]
+    toggles = (evening.send("PATCH", "/entrants/me", ann, present=n % 2 == 1) for n in range(50))
+    assert any(answer.status_code == 403 for answer in toggles)
+
+
 def test_the_clock_starts_at_the_draw_and_can_be_paused(start_local, clock):
     clock.stop()
     evening = Evening(start_local().api, 4, round_minutes=25)
