@@ -23,6 +23,7 @@ from bench.measures import (
     memory,
     overload,
     profile,
+    real,
     storage,
     throughput,
     tournaments,
@@ -32,6 +33,9 @@ from bench.plot import plot
 from bench.report import Report, machine, say
 
 MEASURES: dict[str, Callable[[Plan, Report], None]] = {
+    "real-tables": real.tables,
+    "fourth-listener": real.fourth_listener,
+    "every-turn": real.every_turn,
     "peers": throughput.peers,
     "latency": latency.latency,
     "listener": latency.listener,
@@ -43,6 +47,7 @@ MEASURES: dict[str, Callable[[Plan, Report], None]] = {
     "idle-players": home.idle_players,
     "memory": memory.memory,
     "storage": storage.storage,
+    "app-storage": storage.of_an_app,
     "overload": overload.overload,
     "workers": throughput.workers,
     "experts": experts.experts,
@@ -54,9 +59,10 @@ MEASURES: dict[str, Callable[[Plan, Report], None]] = {
     "leaderboard": leaderboard.leaderboard,
     "moves": throughput.moves,
     "profile": profile.profile,
+    "profile-real": profile.real_tables,
 }
-USUAL = [name for name in MEASURES if name not in ("moves", "profile")]
-FOR_TUNING = ["peers", "latency", "lone"]
+USUAL = [name for name in MEASURES if name not in ("moves", "profile", "profile-real")]
+FOR_TUNING = ["real-tables", "moves", "fourth-listener"]
 EPILOG = "\b\nMeasures:\n" + "\n".join(f"  {n:15}{run.__doc__}" for n, run in MEASURES.items())
 
 

@@ -5,17 +5,19 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import psutil
 
-from bench.load.boardgameio import MatchClient
+from bench.load.boardgameio import MatchClient, RealMatch
 from bench.load.client import BenchError, Client, Script, request
 from bench.load.drive import Run, drive, seat
+from bench.load.real_table import RealTable
 from bench.load.stored import check_stored
 from bench.load.table import Table
 from bench.plan import Plan
@@ -60,10 +62,11 @@ class Manille(Contender[Table]):
     server: Node
     store: Store
     all_tables: list[Table] = field(default_factory=list)
+    new_table: Callable[..., Table] = Table
 
     def tables(self, count: int, port: int | None = None, **options: Any) -> list[Table]:
         """More seated tables, whose moves are checked at the end like the rest."""
-        tables = [Table(port or self.server.port, **options) for _ in range(count)]
+        tables = [self.new_table(port or self.server.port, **options) for _ in range(count)]
         seat(tables)
         self.all_tables += tables
         return tables
@@ -75,16 +78,32 @@ class Manille(Contender[Table]):
 
 @contextmanager
 def manille(
-    plan: Plan, name: str = "Manille", *, sqlite: bool = False, workers: int | None = None
+    plan: Plan,
+    name: str = "Manille",
+    *,
+    sqlite: bool = False,
+    workers: int | None = None,
+    webhook: dict[str, Any] | None = None,
 ) -> Iterator[Manille]:
-    """On leaving, the node is killed, and a new one with no cache must have every move."""
+    """On leaving, the node is killed, and a new one with no cache must have every move.
+
+    With the options of a `webhook`, its tables are real ones, of an app that has that webhook.
+    """
     with ExitStack() as running:
         store, stores = (Store.on_sqlite(), {}) if sqlite else _stores(running)
         settings: dict[str, Any] = {"rate_limits": "off"} | plan.settings | store.settings
+        if webhook is not None:
+            settings["webhook_allowed_networks"] = "127.0.0.1/32"
         node = running.enter_context(Node(workers=workers, **settings))
         ours = Manille(name=name, server=node, clients=[], stores=stores, store=store)
+        if webhook is not None:
+            stores["receiver"] = receiver = running.enter_context(_baseline("empty"))
+            key = node.run("keys", "create", "Bench").stdout.strip()
+            url = f"http://127.0.0.1:{receiver.port}/notices"
+            ok(node.api.post("/v1/webhooks", key, json={"url": url} | webhook), 201)
+            ours.new_table = partial(RealTable, app_key=key.encode())
         for place in range(plan.tables):
-            ours.clients.append(Table(node.port, first_deals=1 + place % DEALS_IN_A_GAME))
+            ours.clients.append(ours.new_table(node.port, first_deals=1 + place % DEALS_IN_A_GAME))
         seat(ours.clients)
         ours.all_tables += ours.clients
         try:
@@ -118,7 +137,9 @@ def plain_way(plan: Plan) -> Iterator[Contender[Client]]:
 
 
 @contextmanager
-def boardgameio(plan: Plan, *, on_postgres: bool) -> Iterator[Contender[MatchClient]]:
+def boardgameio(
+    plan: Plan, *, on_postgres: bool, real: bool = False
+) -> Iterator[Contender[MatchClient]]:
     folder, port = ROOT / "bench/boardgameio", free_port()
     if not (folder / "node_modules").exists():
         raise BenchError("boardgame.io is not installed: `make bench` installs it")
@@ -134,7 +155,8 @@ def boardgameio(plan: Plan, *, on_postgres: bool) -> Iterator[Contender[MatchCli
         most_moves = (3000 if on_postgres else 30_000) * max(plan.seconds, 3) / plan.tables
         spares = math.ceil(most_moves / len(script))
         ages = [len(script) * place // plan.tables for place in range(plan.tables)]
-        clients = [MatchClient(port, lobby, script, age, spares) for age in ages]
+        kind = RealMatch if real else MatchClient
+        clients = [kind(port, lobby, script, age, spares) for age in ages]
         name = f"boardgame.io {'on Postgres' if on_postgres else 'in memory'}"
         yield Contender(name, server, clients, stores)
         for client in clients:

@@ -12,5 +12,10 @@ async def act() -> bytes:
     return b"{}"
 
 
+@post("/notices", status_code=204)
+async def receive() -> None:
+    """It also serves as the receiver of an app's webhook."""
+
+
 if __name__ == "__main__":
-    serve(Litestar([act], openapi_config=None), int(sys.argv[1]))
+    serve(Litestar([act, receive], openapi_config=None), int(sys.argv[1]))

@@ -1,5 +1,6 @@
 """One connection that follows a script, a request at a time."""
 
+import selectors
 import socket
 from collections.abc import Generator
 from random import getrandbits
@@ -11,6 +12,9 @@ from tests.harness.process import HOST, PATIENCE
 Script = Generator[tuple[bytes, bool], bytes, None]
 
 OK, UNAVAILABLE = 200, 503
+
+# Made early: select() takes only a low descriptor, and later there may be thousands.
+selector = selectors.DefaultSelector()
 
 
 class BenchError(Exception):
@@ -48,10 +52,20 @@ class Client:
         self.due = self.sent = 0.0
         self.waiting = False
         self.buffer = b""
+        self.followers: list[Follower] = []
+        self._answer: tuple[int, bytes] | None = None
 
     def connect(self) -> None:
         self.socket = dial(self.port)
         self.buffer = b""
+
+    def hang_up(self) -> None:
+        self.socket.close()
+        self.dismiss_followers()
+
+    def dismiss_followers(self) -> None:
+        while self.followers:
+            self.followers.pop().close()
 
     def send(self) -> None:
         self.waiting = True
@@ -64,10 +78,21 @@ class Client:
         if not data:
             raise ConnectionResetError("the server closed the connection")
         self.buffer += data
-        if (answer := self.parse()) is None:
+        self._answer = self.parse() or self._answer
+        return self.settle()
+
+    def followers_have(self, answer: bytes) -> bool:
+        """Whether each follower has been sent the view that goes with this answer."""
+        return True
+
+    def settle(self) -> int | None:
+        """Go on with the script, once the answer is in and every follower has their view."""
+        if self._answer is None:
             return None
-        status, body = answer
-        self.waiting = False
+        status, body = self._answer
+        if status < 300 and self.followers and not self.followers_have(body):
+            return None
+        self.waiting, self._answer = False, None
         if status < 300:
             self.request, self.is_move = self.script.send(body)
         elif status != UNAVAILABLE:
@@ -98,3 +123,30 @@ class Client:
                 raise BenchError("An idle server answered 503")
             if was_move:
                 return perf_counter() - self.sent
+
+
+class Follower:
+    """Another connection of a client's table, on which one player is sent their views."""
+
+    def __init__(self, client: Client, connection: socket.socket) -> None:
+        self.client, self.socket = client, connection
+        self.version = -1  # of the last view that has arrived whole
+        self.buffer = b""
+        selector.register(connection, selectors.EVENT_READ, self)
+
+    def receive(self) -> int | None:
+        """Read once. Gives the status if the client's request was waiting only for this."""
+        if self.socket.fileno() < 0:  # dismissed since it was found readable
+            return None
+        if not (data := self.socket.recv(1 << 18)):
+            raise BenchError("The server hung up on a player who follows the game")
+        self.buffer += data
+        self.parse()
+        return self.client.settle()
+
+    def parse(self) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        selector.unregister(self.socket)
+        self.socket.close()

@@ -11,11 +11,8 @@ from math import inf
 from time import perf_counter
 from typing import Any, Protocol
 
-from bench.load.client import UNAVAILABLE, BenchError, Client
+from bench.load.client import UNAVAILABLE, BenchError, Client, Follower, selector
 from tests.harness.process import PATIENCE
-
-# Made early: select() takes only a low descriptor, and later there may be thousands.
-_selector = selectors.DefaultSelector()
 
 
 class Listener(Protocol):
@@ -64,12 +61,12 @@ def drive(
         client.connect()
     everyone: list[Client | Listener] = [*clients, *listeners]
     for reader in everyone:
-        _selector.register(reader.socket, selectors.EVENT_READ, reader)
+        selector.register(reader.socket, selectors.EVENT_READ, reader)
     gc.disable()
     try:
         run = _play(clients, seconds, rate, queue, until, on_move)
         for client in clients:
-            _selector.unregister(client.socket)
+            selector.unregister(client.socket)
         give_up = perf_counter() + PATIENCE
         while linger and not linger() and perf_counter() < give_up:
             for listener in _readable(None):
@@ -77,8 +74,10 @@ def drive(
         return run
     finally:
         gc.enable()
-        for key in list(_selector.get_map().values()):
-            _selector.unregister(key.fileobj)
+        for client in clients:
+            client.dismiss_followers()
+        for key in list(selector.get_map().values()):
+            selector.unregister(key.fileobj)
         for client in clients:
             client.socket.close()
 
@@ -124,28 +123,29 @@ def _play(
         if not queue and not free:
             due = max(due, now)
         for reader in _readable(due - perf_counter() if rate and free and due < end else None):
-            if not isinstance(reader, Client):
+            if not isinstance(reader, Client | Follower):
                 reader.hear()
                 continue
-            was_move = reader.is_move
+            client = reader.client if isinstance(reader, Follower) else reader
+            was_move = client.is_move
             try:
                 status = reader.receive()
             except ConnectionError:
-                _reconnect(reader, run)
+                _reconnect(client, run)
                 continue
             if status is None:
                 continue
             busy -= 1
             now = perf_counter()
             if status == UNAVAILABLE:
-                run.refusals.append(now - reader.sent)
+                run.refusals.append(now - client.sent)
             else:
                 answered = now
                 if was_move:
-                    run.latencies.append(now - reader.due)
+                    run.latencies.append(now - client.due)
                     if on_move:
-                        on_move(reader)
-            go_on(reader)
+                        on_move(client)
+            go_on(client)
         if now - answered > PATIENCE:
             raise BenchError(f"No request has succeeded for {PATIENCE:g} s")
     run.seconds = perf_counter() - start
@@ -153,11 +153,11 @@ def _play(
 
 
 def _readable(timeout: float | None) -> list[Any]:
-    ready = _selector.select(1 if timeout is None else 0)
+    ready = selector.select(1 if timeout is None else 0)
     if not ready and timeout is not None and timeout > 0:
         # select() sleeps to the microsecond; the selector itself would round up.
-        select.select([_selector], [], [], timeout)
-        ready = _selector.select(0)
+        select.select([selector], [], [], timeout)
+        ready = selector.select(0)
     return [key.data for key, _ in ready]
 
 
@@ -171,9 +171,9 @@ def _send(client: Client, run: Run) -> None:
 def _reconnect(client: Client, run: Run) -> None:
     """Servers close idle connections. The key makes it safe to send a request again."""
     run.reconnections += 1
-    _selector.unregister(client.socket)
-    client.socket.close()
+    selector.unregister(client.socket)
+    client.hang_up()
     client.connect()
-    _selector.register(client.socket, selectors.EVENT_READ, client)
+    selector.register(client.socket, selectors.EVENT_READ, client)
     if client.waiting:
         client.socket.sendall(client.request)

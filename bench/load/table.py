@@ -52,6 +52,8 @@ class Table(Client):
     """`first_deals` cuts the first game short, so that tables do not all finish together."""
 
     seen: Seen
+    app_key = b""  # that signs the players up, if they are an app's
+    turn_seconds: int | None = None
 
     def __init__(
         self,
@@ -70,10 +72,12 @@ class Table(Client):
         for number in count():
             if new_players or not number:
                 for seat in SEATS:
-                    answer = yield request(b"POST", b"/v1/players", b"", b'{"name":"Ann"}'), False
+                    sign_up = request(b"POST", b"/v1/players", self.app_key, b'{"name":"Ann"}')
+                    answer = yield sign_up, False
                     self.tokens[seat] = msgspec.json.decode(answer)["token"].encode()
             limit = {"deal_limit": first_deals} if first_deals and not number else {}
-            yield from self._sit_down(msgspec.json.encode({"rules": rules | limit}))
+            game = {"rules": rules | limit, "turn_seconds": self.turn_seconds}
+            yield from self._sit_down(msgspec.json.encode(game))
             while self.seen.turn:
                 yield from self._deal()
 

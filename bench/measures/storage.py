@@ -4,6 +4,7 @@ import math
 
 from bench.contenders import Manille, manille
 from bench.load.drive import drive
+from bench.measures.real import WEBHOOK
 from bench.measures.throughput import Rounds
 from bench.plan import Plan
 from bench.report import Report, say
@@ -21,19 +22,29 @@ FROM information_schema.columns WHERE table_schema = 'public' GROUP BY table_nam
 def storage(plan: Plan, report: Report) -> None:
     """Bytes for an event: every table and index, as play leaves them, with no vacuum."""
     with manille(plan) as ours:
-        store = ours.store
-        events, sizes, wal = _events(store), dict(store.query(SIZES)), store.query(WAL)[0][0]
-        moves = _play_to(ours, events + plan.storage_events)
-        events, wal = _events(store) - events, store.query(WAL)[0][0] - wal
-        grown = {table: (size - sizes[table]) / events for table, size in store.query(SIZES)}
-    largest = sorted(grown.items(), key=lambda item: -item[1])[:4]
+        total, figure = _growth(ours, plan.storage_events)
+    report.add("Storage for an event", figure, "under 300 bytes", total < 300)
+
+
+def of_an_app(plan: Plan, report: Report) -> None:
+    """The same for real tables, with their feed and their webhook's deliveries."""
+    for kind, webhook in (("only_absent", WEBHOOK), ("a call for every turn", {})):
+        with manille(plan, webhook=webhook) as ours:
+            _, figure = _growth(ours, plan.storage_events // 4)
+        report.add(f"Storage for an app's event, with {kind}", figure)
+
+
+def _growth(ours: Manille, more_events: int) -> tuple[float, str]:
+    store = ours.store
+    events, sizes, wal = _events(store), dict(store.query(SIZES)), store.query(WAL)[0][0]
+    moves = _play_to(ours, events + more_events)
+    events, wal = _events(store) - events, store.query(WAL)[0][0] - wal
+    grown = {table: (size - sizes[table]) / events for table, size in store.query(SIZES)}
+    largest = sorted(grown.items(), key=lambda item: -item[1])[:5]
     total = sum(grown.values())
-    report.add(
-        f"Storage for an event, over {events:,}",
-        f"{total:.0f} bytes ({', '.join(f'{table} {size:.0f}' for table, size in largest)}); "
-        f"{events / moves:.2f} events and {wal / moves:,.0f} bytes of WAL a move",
-        "under 300 bytes",
-        total < 300,
+    return total, (
+        f"{total:.0f} bytes ({', '.join(f'{table} {size:.0f}' for table, size in largest)}), over "
+        f"{events:,}; {events / moves:.2f} events and {wal / moves:,.0f} bytes of WAL a move"
     )
 
 

@@ -64,18 +64,18 @@ def peers(plan: Plan, report: Report) -> None:
         boardgameio(plan, on_postgres=False),
         manille(plan, "Manille on SQLite", sqlite=True),
     ]
-    ours, empty, plain, on_postgres, in_memory, sqlite = _race(plan, report, servers)
-    _against(report, ours, empty, 0.4)
-    _against(report, ours, plain, 2)
-    _against(report, ours, on_postgres, 10)
-    _against(report, ours, in_memory, 1)
-    _against(report, sqlite, ours, 0.5)
+    ours, empty, plain, on_postgres, in_memory, sqlite = race(plan, report, servers)
+    against(report, ours, empty, 0.4)
+    against(report, ours, plain, 2)
+    against(report, ours, on_postgres, 10)
+    against(report, ours, in_memory, 1)
+    against(report, sqlite, ours, 0.5)
 
 
 def moves(plan: Plan, report: Report) -> None:
     """Beside the empty handler alone: the shortest check of a change."""
-    ours, empty = _race(plan, report, [manille(plan), empty_handler(plan)])
-    _against(report, ours, empty, 0.4)
+    ours, empty = race(plan, report, [manille(plan), empty_handler(plan)])
+    against(report, ours, empty, 0.4)
 
 
 def workers(plan: Plan, report: Report) -> None:
@@ -94,7 +94,7 @@ def _busy(worker: psutil.Process) -> float:
     return sum(worker.cpu_times()[:2])
 
 
-def _race(plan: Plan, report: Report, servers: list[Any]) -> list[Rounds]:
+def race(plan: Plan, report: Report, servers: list[Any]) -> list[Rounds]:
     with ExitStack() as running:
         results = interleave(plan, [running.enter_context(server) for server in servers])
     for rounds in results:
@@ -103,7 +103,9 @@ def _race(plan: Plan, report: Report, servers: list[Any]) -> list[Rounds]:
     return results
 
 
-def _against(report: Report, ours: Rounds, other: Rounds, target: float) -> None:
+def against(report: Report, ours: Rounds, other: Rounds, target: float) -> None:
     ratio = ours.rate / other.rate
     measure = f"{ours.name} ÷ {other.name}"
-    report.add(measure, f"{ratio:.2f} times", f"at least {target:g} times", ratio >= target)
+    each = [mine / theirs for mine, theirs in zip(ours.rates, other.rates, strict=True)]
+    figure = f"{ratio:.2f} times (round by round, {min(each):.2f} to {max(each):.2f})"
+    report.add(measure, figure, f"at least {target:g} times", ratio >= target)
