@@ -1,5 +1,6 @@
 // The screens, by the first word of their address: `#/game/ID` opens `game`.
 
+import { openLuck } from "./luck/screen.js";
 import { openAccount } from "./people/account.js";
 import { openGame } from "./play/screen.js";
 import { openReplay } from "./replay/screen.js";
@@ -8,5 +9,6 @@ import { openReplay } from "./replay/screen.js";
 export const PAGES = {
   game: openGame,
   me: openAccount,
+  luck: openLuck,
   replay: openReplay,
 };

@@ -1,4 +1,6 @@
 // What other features put on the first screen, under its lists.
 
+import { luckLink } from "../luck/screen.js";
+
 /** Each is called whenever the screen is drawn. @type {(() => Child)[]} */
-export const MORE = [];
+export const MORE = [luckLink];
