@@ -57,8 +57,8 @@ ROWS = {
 def openings(rules: Rules, ours: Player, theirs: Player, chance: Random) -> Iterator[Opening]:
     """Deal after deal, played through the domain as far as the first lead."""
     table, reader = NO_GAME, Openings()
-    seated = [SeatTaken(seat, player=seat) for seat in SEATS]
-    for laid in (create_game(rules, secret="00", salt="00"), *seated):
+    seated: list[Event] = [SeatTaken(seat, player=seat) for seat in SEATS]
+    for laid in [create_game(rules, secret="00", salt="00"), *seated]:
         table = evolve(table, laid)
         reader.take(laid)
     while True:

@@ -14,8 +14,10 @@ def report_shuffles(shuffles: Shuffles) -> None:
     click.echo(
         f"Shuffles: the cards of {counted(deals, 'deal')} are {verdict} (p = {p_value:.2g})."
     )
-    rows = {place: [each.total for each in row.values()] for place, row in compared.items()}
-    expected = [each.expected for each in compared["dealer"].values()]
+    rows: dict[str, list[float]] = {
+        place: [each.total for each in row.values()] for place, row in compared.items()
+    }
+    rows["expected"] = [each.expected for each in compared["dealer"].values()]
     click.echo(f"  {'in a hand':<17}{'card points':>12}{'manilles':>12}{'long suits':>12}")
-    for place, totals in [*rows.items(), ("expected", expected)]:
+    for place, totals in rows.items():
         click.echo(f"  {place:<17}" + "".join(f"{total / deals:>12.3f}" for total in totals))
