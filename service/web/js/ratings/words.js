@@ -1,0 +1,80 @@
+// The words of ratings and the leaderboard.
+
+import { vocabulary } from "../words/index.js";
+
+const en = {
+  leaderboard: "Leaderboard",
+  "ratings.open": "See the ratings",
+  "ratings.about":
+    "A game is rated if four people play it on a clock, in drawn seats: a quick match, or an online tournament with changing partners.",
+  "ratings.yours": "Your rating",
+  "ratings.rank": "Rank",
+  "ratings.player": "Player",
+  "ratings.rating": "Rating",
+  "ratings.games": "Games",
+  "ratings.top": "The top",
+  "ratings.around": "Around you",
+  "ratings.more": "Show more",
+  "ratings.nobody": "Nobody has played a rated game yet.",
+  "ratings.none": "You have not played a rated game yet.",
+  "ratings.provisional": "provisional",
+  "ratings.unsure": "A rating with ? is provisional: luck still has a large part in it.",
+  "ratings.history": "Your last rated games",
+  "rated.won": "Won",
+  "rated.lost": "Lost",
+  "rated.drawn": "Drawn",
+  "rated.left": "Conceded or left",
+  "rated.spared": "Someone else left",
+};
+
+const nl = {
+  leaderboard: "Ranglijst",
+  "ratings.open": "Bekijk de ratings",
+  "ratings.about":
+    "Een spel telt mee als vier mensen het met een klok spelen, op gelote plaatsen: een snel spel, of een online tornooi met wisselende partners.",
+  "ratings.yours": "Je rating",
+  "ratings.rank": "Plaats",
+  "ratings.player": "Speler",
+  "ratings.rating": "Rating",
+  "ratings.games": "Spellen",
+  "ratings.top": "De top",
+  "ratings.around": "Rond jou",
+  "ratings.more": "Toon meer",
+  "ratings.nobody": "Nog niemand heeft een spel gespeeld dat meetelt.",
+  "ratings.none": "Je hebt nog geen spel gespeeld dat meetelt.",
+  "ratings.provisional": "voorlopig",
+  "ratings.unsure": "Een rating met ? is voorlopig: geluk speelt er nog een grote rol in.",
+  "ratings.history": "Je laatste spellen die meetellen",
+  "rated.won": "Gewonnen",
+  "rated.lost": "Verloren",
+  "rated.drawn": "Gelijkspel",
+  "rated.left": "Opgegeven of weggegaan",
+  "rated.spared": "Iemand anders ging weg",
+};
+
+const fr = {
+  leaderboard: "Classement",
+  "ratings.open": "Voir les cotes",
+  "ratings.about":
+    "Une partie compte si quatre personnes la jouent à la pendule, à des places tirées au sort\u00a0: une partie rapide, ou un tournoi en ligne où les partenaires changent.",
+  "ratings.yours": "Votre cote",
+  "ratings.rank": "Rang",
+  "ratings.player": "Joueur",
+  "ratings.rating": "Cote",
+  "ratings.games": "Parties",
+  "ratings.top": "Les premiers",
+  "ratings.around": "Autour de vous",
+  "ratings.more": "Afficher la suite",
+  "ratings.nobody": "Personne n’a encore joué de partie qui compte.",
+  "ratings.none": "Vous n’avez pas encore joué de partie qui compte.",
+  "ratings.provisional": "provisoire",
+  "ratings.unsure": "Une cote suivie de ? est provisoire\u00a0: la chance y pèse encore beaucoup.",
+  "ratings.history": "Vos dernières parties qui comptent",
+  "rated.won": "Gagnée",
+  "rated.lost": "Perdue",
+  "rated.drawn": "Nulle",
+  "rated.left": "Abandon ou départ",
+  "rated.spared": "Un autre joueur est parti",
+};
+
+export const { t, word } = vocabulary({ en, nl, fr });
