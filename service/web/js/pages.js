@@ -3,6 +3,7 @@
 import { openLuck } from "./luck/screen.js";
 import { openAccount } from "./people/account.js";
 import { openGame } from "./play/screen.js";
+import { openRatings } from "./ratings/screen.js";
 import { openReplay } from "./replay/screen.js";
 
 /** @type {Record<string, Opener>} */
@@ -10,5 +11,6 @@ export const PAGES = {
   game: openGame,
   me: openAccount,
   luck: openLuck,
+  ratings: openRatings,
   replay: openReplay,
 };

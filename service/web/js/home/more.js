@@ -1,6 +1,7 @@
 // What other features put on the first screen, under its lists.
 
 import { luckLink } from "../luck/screen.js";
+import { ratingsLink } from "../ratings/screen.js";
 
 /** Each is called whenever the screen is drawn. @type {(() => Child)[]} */
-export const MORE = [luckLink];
+export const MORE = [ratingsLink, luckLink];

@@ -45,7 +45,7 @@ export async function openRatings(root, signal, part) {
     if (signal.aborted) return;
     const other = around ? "#/ratings" : "#/ratings/me";
     const list = h(
-      "section.board.paper",
+      "section.leaders.paper",
       {},
       h(
         "header",

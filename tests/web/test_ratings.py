@@ -1,0 +1,59 @@
+"""The leaderboard and one's own rating."""
+
+import pytest
+from playwright.sync_api import expect
+
+from bench.measures.leaderboard import fill
+from tests.conftest import UNHURRIED
+from tests.harness import Node, Store
+from tests.service.ratings.league import concede, four, match, rating
+
+NAME = "<img src=x onerror=alert(1)>WWWW"
+
+
+@pytest.fixture(scope="module")
+def league():
+    """A node of its own, with 60 players and four who have played one rated game."""
+    store = Store.on_sqlite()
+    with Node(**UNHURRIED | store.settings) as node:
+        fill(store, 60)
+        players = [node.api.sign_up(NAME), *four(node.api)[1:]]
+        table = match(node.api, players)
+        concede(table, next(seat for seat, who in table.players.items() if who.name == NAME))
+        rating(node.api, players[0], games=1)
+        yield node, players[0], table
+
+
+def test_a_stranger_pages_through_the_leaderboard(visit, league):
+    stranger = visit(league[0].url).open()
+    stranger.page.get_by_role("link", name="See the ratings").click()
+    for rows in (25, 50):
+        expect(stranger["tbody tr"]).to_have_count(rows)
+        stranger.button("Show more").click()
+    expect(stranger["tbody tr"]).to_have_count(64)
+    expect(stranger.button("Show more")).to_have_count(0)
+    expect(stranger[".own-rating"]).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("locale", "around", "result"),
+    [
+        ("en-GB", "Around you", "Conceded or left"),
+        ("nl-BE", "Rond jou", "Opgegeven of weggegaan"),
+        ("fr-BE", "Autour de vous", "Abandon ou départ"),
+    ],
+)
+def test_a_player_finds_their_rating_and_place_on_a_phone(visit, league, locale, around, result):
+    node, player, table = league
+    ann = visit(node.url, locale=locale, viewport={"width": 320, "height": 640})
+    ann.open("ratings", player)
+    expect(ann[".own-rating strong"]).to_have_text("1471?")
+    expect(ann[".own-rating li b"]).to_have_text("-29")
+    expect(ann.page.get_by_role("link", name=result)).to_have_attribute(
+        "href", f"#/replay/{table.id}"
+    )
+    ann.page.get_by_role("link", name=around).click()
+    expect(ann["tbody tr"].nth(12).locator("th")).to_have_text(NAME)
+    expect(ann["tr[aria-current] th"]).to_have_text(NAME)
+    assert ann.page.evaluate("document.documentElement.scrollWidth") == 320
+    assert ann.serious_findings() == []
