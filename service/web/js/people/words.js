@@ -59,8 +59,8 @@ const nl = {
 };
 
 const fr = {
-  rating: "Classement\u00a0: {rating}. Parties classées\u00a0: {games}.",
-  provisional: "Le classement est encore provisoire.",
+  rating: "Cote\u00a0: {rating}. Parties classées\u00a0: {games}.",
+  provisional: "La cote est encore provisoire.",
   unrated: "Pas encore de partie classée.",
   block: "Bloquer",
   unblock: "Débloquer",

@@ -4,6 +4,7 @@ import { me, request } from "../api/request.js";
 import { button, h, patch } from "../dom.js";
 import { oneAtATime } from "../notices.js";
 import { language } from "../words/index.js";
+import { dateOf } from "../words/say.js";
 import { t, word } from "./words.js";
 
 /** @typedef {{rating: number, games: number, provisional: boolean}} Rated */
@@ -73,7 +74,8 @@ const figure = ({ rating, provisional }) => [
 
 /** @param {Line[]} lines */
 function table(lines) {
-  const heads = [t("ratings.rank"), t("ratings.player"), t("ratings.rating"), t("ratings.games")];
+  const rank = h("abbr", { title: t("ratings.rank") }, "#");
+  const heads = [rank, t("ratings.player"), t("ratings.rating"), t("ratings.games")];
   const rows = lines.map((line) =>
     h(
       "tr",
@@ -104,7 +106,7 @@ function ownRating(own) {
         "div",
         {},
         h("a", { href: `#/replay/${game}` }, word("rated", result)),
-        h("small", {}, new Date(ended_at).toLocaleDateString(language(), { dateStyle: "medium" })),
+        h("small", {}, dateOf(ended_at)),
       ),
       h("b", {}, signed.format(change)),
     ),
