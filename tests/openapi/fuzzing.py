@@ -3,10 +3,12 @@
 import os
 import re
 from collections import Counter
+from threading import Timer
 
 import schemathesis
 
 from manille.service.apps.schemas import MAX_URL_LENGTH
+from manille.service.live.follow import MAX_WAIT_SECONDS
 from manille.service.runtime.ids import is_id
 from tests.harness import Api, ok, wait_until
 from tests.openapi import fuzzing_tournaments
@@ -33,7 +35,9 @@ me = finished.players["north"]
 # Until the solver has started, which is slow on a busy machine, the answer is a 503.
 wait_until(lambda: finished.get("/analysis", params={"deal": 1}).is_success, "an analysis", 600)
 calls = Counter()
-_AIMED = ("stream_game", "get_game", "suspend_player")  # a chain could suspend our own player
+# A chain could wait for good, or suspend our own player.
+_AIMED = ("stream_game", "stream_player", "get_game", "suspend_player")
+_FOR_ANOTHER = ("erase_player", "create_token", "stream_player")
 
 
 def pin_url(body):
@@ -73,6 +77,9 @@ def real_ids(operation):
         ids["other_id"] = app.player().id
     elif operation in ("erase_player", "suspend_player"):
         ids["player_id"] = app.player().id
+    elif operation == "stream_player":  # it ends only when its player does
+        ids["player_id"] = app.player().id
+        Timer(0.5, api.delete, [f"/v1/players/{ids['player_id']}", app.key]).start()
     elif operation == "revoke_token":
         ids["token_id"] = ok(api.post("/v1/players/me/tokens", me), 201)["id"]
     elif operation == "create_token":  # too many more would revoke ours
@@ -82,6 +89,13 @@ def real_ids(operation):
     elif operation == "get_ticket":
         api.post("/v1/quick-match", me, json={})
     return ids
+
+
+def _is_a_wait(value):
+    try:
+        return 0 < float(value) <= MAX_WAIT_SECONDS
+    except (TypeError, ValueError):
+        return False
 
 
 def id_of(case):
@@ -94,7 +108,7 @@ class Caller:
 
     def get(self, case, context):
         for_an_app = case.operation.definition.raw.get("security") == [{"api_key": []}]
-        for_another = id_of(case) in ("erase_player", "create_token")
+        for_another = id_of(case) in _FOR_ANOTHER
         acting = "Manille-Player" in (case.headers or {})
         return app.key if for_an_app or for_another or acting else me.token
 
@@ -111,6 +125,8 @@ def before_call(context, case, kwargs):
         case.body |= {"game": finished.id, "player": finished.players["east"].id}
     if operation == "get_game" and "after" in case.query and case.meta.generation.mode.is_positive:
         case.query["wait"] = 0.01  # nobody is going to move
+    if operation in ("list_tables", "get_ticket") and _is_a_wait((case.query or {}).get("wait")):
+        case.query["wait"] = 0.01
     # Chains of requests find their own ids, but must not wait on a game that nobody plays.
     if case.meta.phase.name == "stateful" and operation not in _AIMED:
         return
@@ -128,7 +144,7 @@ def before_call(context, case, kwargs):
             case.path_parameters[name] = real
     if "Manille-Player" in case.headers:
         case.headers["Manille-Player"] = me.id
-        if operation in ("erase_player", "create_token"):
+        if operation in _FOR_ANOTHER:
             del case.headers["Manille-Player"]
 
 

@@ -152,7 +152,7 @@ def test_my_games_start_with_those_that_wait_for_me(api):
     ok(api.table(players).act("north", CONCEDE))
     later = api.table(players, first_dealer="east")
     listed = my_games(api, me)
-    assert ids(listed) == [my_turn.id, invitation.id, later.id]
+    assert ids(listed) == [my_turn.id, later.id, invitation.id]
     assert [game["your_turn"] for game in listed] == [True, False, False]
     my_turn.play_until(lambda view: view["turn"] != "north")
     later.play_until(lambda view: view["turn"] == "north")

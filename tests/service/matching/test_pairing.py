@@ -61,3 +61,14 @@ def test_every_seating_of_those_who_came_alone_is_about_as_likely():
     drawn = Counter(frozenset(draw_seats(table, random).items()) for _ in range(4800))
     assert len(drawn) == 24
     assert all(150 < count < 250 for count in drawn.values())
+
+
+def test_those_who_are_kept_apart_share_no_table_and_hold_up_nobody():
+    def names(waiting, *apart):
+        formed = form_tables(waiting, 0, {frozenset(two) for two in apart})
+        return ["".join(sorted(t.player for party in table for t in party)) for table in formed]
+
+    assert names([*map(ticket, "abcd")], "ab") == []
+    assert names([*map(ticket, "abcde")], "ab", "ac") == ["bcde"]
+    assert names([ticket(name, bots_at=0) for name in "abc"], "ab") == ["ac", "b"]
+    assert names([*pair("x", "y"), *map(ticket, "ab")], "xy") == []
