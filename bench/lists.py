@@ -17,7 +17,7 @@ from typing import Any
 
 from manille.infra.db.connect import SQLITE, open_database
 from manille.infra.db.database import Database, Row
-from manille.infra.stores import feed, listings, players, tickets, webhooks
+from manille.infra.stores import app_games, feed, listings, players, reports, tickets, webhooks
 from tests.harness import Postgres, Store
 
 FEW = 1000
@@ -43,6 +43,12 @@ _ROWS = (
        SELECT i, 1, 1, 31, false, 'north', 'clubs' FROM n""",
     """players (id, app_id, external_id, name, created_at)
        SELECT 'p' || i, 'app', 'e' || i, 'Ann', i FROM n WHERE i % 10 = 0""",
+    "app_games (game_key, app_id, created_at) SELECT i, 'app', i FROM n",
+    """blocks (player_id, other_id, created_at)
+       SELECT 'p' || i, 'p' || (i + 10), i FROM n WHERE i % 10 = 0""",
+    """reports (id, reporter, player_id, game_id, reason, player_app, game_app, created_at)
+       SELECT 'r' || i, 'ann', 'p' || i, 'g' || i, 'other', 'app', 'app', i FROM n
+       WHERE i % 10 = 0""",
     "feed (app_id, epoch, txid, game_key, version) SELECT 'app', 0, 0, i, 1 FROM n",
     f"""deliveries (webhook_id, notice_id, payload, created_at, status, next_at)
         SELECT 'hook', 'n' || i, '{{}}', i,
@@ -52,6 +58,9 @@ _ROWS = (
 
 LISTS: dict[str, Callable[[Any], Awaitable[object]]] = {
     "lobby": lambda sql: listings.lobby(sql, _NEWEST, _PAGE),
+    "lobby, with blocks": lambda sql: listings.lobby(sql, _NEWEST, _PAGE, "p10", "app"),
+    "an app's games": lambda sql: app_games.games_of(sql, "app", _NEWEST, _PAGE),
+    "reports": lambda sql: reports.list_reports(sql, "app", None, (_TOP, ""), _PAGE),
     "games": lambda sql: listings.games_of(sql, "ann", _NEWEST, _PAGE),
     "games, filtered": lambda sql: listings.games_of(
         sql, "ann", _NEWEST, _PAGE, status="finished", partner="bea", since=1, until=_TOP

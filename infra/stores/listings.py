@@ -64,9 +64,16 @@ _FILTERS = {
 
 
 async def lobby(
-    sql: Sql, before: Position, limit: int, player: str | None = None, app: str | None = None
+    database: Database,
+    before: Position,
+    limit: int,
+    player: str | None = None,
+    app: str | None = None,
+    *,
+    divided: bool = False,
 ) -> list[ListedGame]:
-    rows = await sql.fetch(
+    """It is `divided` if any app has a lobby of its own. A page may then pass all open tables."""
+    rows = await (database.scan if divided else database.fetch)(
         f"""SELECT created_at, game_key, summary FROM listings l
             WHERE (in_lobby OR in_fenced_lobby) AND (created_at, game_key) < ($1, $2)
               AND {shown_to("$4", "$5")}

@@ -10,8 +10,12 @@ def shown_to(player: str, app: str) -> str:
     """
     own_lobby = "coalesce((SELECT app_id FROM app_settings WHERE own_tables AND app_id = {}), '')"
     of_table = "(SELECT app_id FROM app_games a WHERE a.game_key = l.game_key)"
-    return f"""{own_lobby.format(of_table)} = {own_lobby.format(app)}
-        AND NOT {blocks.between("l.opened_by", player)}
-        AND NOT EXISTS (SELECT 1 FROM participants p
-                        WHERE p.game_key = l.game_key AND p.seat IS NOT NULL
-                          AND {blocks.between("p.player_id", player)})"""
+    # What comes before each OR is worked out once, and spares most callers the rest.
+    return f"""(NOT EXISTS (SELECT 1 FROM app_settings WHERE own_tables)
+                OR {own_lobby.format(of_table)} = {own_lobby.format(app)})
+        AND (NOT EXISTS (SELECT 1 FROM blocks WHERE player_id = {player})
+             AND NOT EXISTS (SELECT 1 FROM blocks WHERE other_id = {player})
+             OR NOT {blocks.between("l.opened_by", player)}
+             AND NOT EXISTS (SELECT 1 FROM participants p
+                             WHERE p.game_key = l.game_key AND p.seat IS NOT NULL
+                               AND {blocks.between("p.player_id", player)}))"""

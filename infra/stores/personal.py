@@ -6,6 +6,7 @@ A feature that stores something about a player adds an entry to KEPT, and a test
 from typing import Any, NamedTuple
 
 from manille.infra.db.database import Database, Transaction
+from manille.infra.stores.blocks import between
 
 
 class Part(NamedTuple):
@@ -63,7 +64,11 @@ KEPT = [
             Part(
                 "tables_without_a_seat",
                 (_GAME, "created_at", "standing"),
-                "participants WHERE player_id = $1 AND seat IS NULL ORDER BY created_at",
+                # An invitation that a block hides from their list would show that block here.
+                f"""participants p WHERE player_id = $1 AND seat IS NULL AND NOT EXISTS (
+                        SELECT 1 FROM listings l
+                        WHERE l.game_key = p.game_key AND {between("l.opened_by", "$1")})
+                    ORDER BY created_at""",
             ),
         ),
         stays=_PROJECTED,

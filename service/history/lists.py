@@ -50,7 +50,12 @@ class Lists:
 
     async def lobby(self, caller: Caller, query: PageQuery) -> GamePage:
         rows = await listings.lobby(
-            self.database, position_of(query), query.limit + 1, caller.player, caller.app
+            self.database,
+            position_of(query),
+            query.limit + 1,
+            caller.player,
+            caller.app,
+            divided=bool(caller.closed_apps),
         )
         return await self.page(rows, query.limit)
 

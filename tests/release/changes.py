@@ -100,6 +100,8 @@ ADDED_TO_DOCUMENT: set[str] = {
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
     "KnownEvent.type value SeatAway",
     "KnownEvent.type value SeatBack",
+    "KnownErrorCode value suspended",
+    "paths * responses 403 x-error-codes suspended",
     "Action.* type null",
     "HouseRules type null",
     *(f"*[Pp]reset value {name}" for name in ADDED_PRESETS),

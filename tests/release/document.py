@@ -1,5 +1,6 @@
 """Holding the new OpenAPI document against the release's."""
 
+from copy import deepcopy
 from fnmatch import fnmatchcase
 
 from tests.release import changes
@@ -23,8 +24,20 @@ def _matches(place, patterns):
     return any(fnmatchcase(place, pattern) for pattern in patterns)
 
 
+def _spelt_out(document):
+    """An answer says the same whether it is shared among operations or written in place."""
+    document = deepcopy(document)
+    shared = document["components"]["responses"]
+    for operations in document["paths"].values():
+        for answers in (operation["responses"] for operation in operations.values()):
+            for status, answer in answers.items():
+                if "$ref" in answer:
+                    answers[status] = deepcopy(shared[answer["$ref"].rpartition("/")[2]])
+    return document
+
+
 def _differences(old, new):
-    was, now = dict(_facts(old)), dict(_facts(new))
+    was, now = dict(_facts(_spelt_out(old))), dict(_facts(_spelt_out(new)))
     known = {place[:end] for place in was for end in range(len(place) + 1)}
     for place, value in was.items():
         if place[:2] == ("components", "schemas"):

@@ -48,6 +48,7 @@ def test_an_invitation_looks_sent_and_does_not_arrive(cluster, receive):
         table = api.empty_table(host, invited=[guest.id, cas.id])
         assert ok(api.get(table.path, host))["invited"] == [guest.id, cas.id]
         assert table.id not in ids(api.get("/v1/players/me/tables", guest))
+        assert table.id not in api.get("/v1/players/me/data", guest).text
         assert table.id in ids(api.get("/v1/players/me/tables", cas))
     wait_until(lambda: not app.deliveries(webhook, status="pending"), "the notices")
     assert [got.notice["data"]["player"] for got in receiver.got] == [cas.id, cas.id]
