@@ -27,6 +27,16 @@ class Roster:
         self._start_over()
         database.on_new_epoch.append(self._start_over)
 
+    def _start_over(self) -> None:
+        """Report everything again under a new name, since the database may have lost any of it."""
+        self.node = token_hex(8)
+        self._serial = 0
+        self._renewed_at = 0
+        # The serials as they stood at the last two calls of `tidy`.
+        self._seen_by_all = 0
+        self._tidied = 0
+        self._unreported = set(self._here)
+
     def players(self, game: int) -> set[str]:
         return set(self._here.get(game, ()))
 
@@ -102,13 +112,3 @@ class Roster:
     def _note(self, game: int) -> None:
         self.changed.add(game)
         self._unreported.add(game)
-
-    def _start_over(self) -> None:
-        """Report everything again under a new name, since the database may have lost any of it."""
-        self.node = token_hex(8)
-        self._serial: int = 0
-        self._renewed_at: int = 0
-        # The serials as they stood at the last two calls of `tidy`.
-        self._seen_by_all: int = 0
-        self._tidied: int = 0
-        self._unreported = set(self._here)

@@ -14,6 +14,7 @@ from manille.infra.signing import load_signer, new_key
 from manille.service.api.caller import SPECTATOR
 from manille.service.games.tables import lay_table
 from manille.service.live.follow import wait_past
+from manille.service.live.presence import Audience
 from manille.service.runtime.node import Node, connect
 from manille.service.runtime.settings import Settings
 from tests.harness import Store
@@ -65,7 +66,7 @@ async def test_nothing_piles_up_for_a_reader_that_stops_and_it_misses_nothing(st
     stuck, reading = asyncio.Event(), asyncio.Event()
 
     async def read(listener):
-        async for chunk in node.follower.frames(listener, 0, trusted):
+        async for chunk in node.follower.frames(listener, Audience(), 0, trusted):
             stuck.set()
             await reading.wait()
             got.append(chunk)
