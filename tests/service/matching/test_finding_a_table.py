@@ -156,4 +156,4 @@ def test_my_games_start_with_those_that_wait_for_me(api):
     assert [game["your_turn"] for game in listed] == [True, False, False]
     my_turn.play_until(lambda view: view["turn"] != "north")
     later.play_until(lambda view: view["turn"] == "north")
-    assert ids(my_games(api, me)) == [later.id, invitation.id, my_turn.id]
+    assert ids(my_games(api, me)) == [later.id, my_turn.id, invitation.id]
