@@ -28,7 +28,7 @@ def fill(store: Store, players: int) -> None:
     ):
         store.query(f"{numbers} INSERT INTO {rows}", players)
     store.query(
-        """INSERT INTO rating_counts (board, rating, players)
+        """INSERT INTO rating_counts (board, rating, total)
            SELECT board, rating, count(*) FROM ratings GROUP BY board, rating"""
     )
 

@@ -53,8 +53,8 @@ async def replace_rating(
 
 async def _count(tx: Transaction, stored: StoredRating, change: int) -> None:
     await tx.write(
-        """INSERT INTO rating_counts (board, rating, players) VALUES ($1, $2, $3)
-           ON CONFLICT (board, rating) DO UPDATE SET players = rating_counts.players + $3""",
+        """INSERT INTO rating_counts (board, rating, total) VALUES ($1, $2, $3)
+           ON CONFLICT (board, rating) DO UPDATE SET total = rating_counts.total + $3""",
         stored.board,
         stored.rating,
         change,
@@ -97,7 +97,7 @@ async def ranks_of(sql: Sql, board: str, ratings: Collection[int]) -> dict[int, 
     if not ratings:
         return {}
     counts = await sql.fetch(
-        """SELECT CASE WHEN rating > $3 THEN $3 + 1 ELSE rating END, sum(players)
+        """SELECT CASE WHEN rating > $3 THEN $3 + 1 ELSE rating END, sum(total)
            FROM rating_counts WHERE board = $1 AND rating > $2 GROUP BY 1""",
         board,
         min(ratings),
@@ -126,8 +126,8 @@ async def players_after(sql: Sql, player: str, limit: int) -> list[str]:
 async def miscounted(database: Database) -> list[int]:
     """The ratings at which a board's count is not its number of players."""
     rows = await database.scan(
-        """SELECT rating FROM (SELECT board, rating, players FROM rating_counts
+        """SELECT rating FROM (SELECT board, rating, total FROM rating_counts
                                UNION ALL SELECT board, rating, -1 FROM ratings) AS both_ways
-           GROUP BY board, rating HAVING sum(players) <> 0"""
+           GROUP BY board, rating HAVING sum(total) <> 0"""
     )
     return [rating for (rating,) in rows]

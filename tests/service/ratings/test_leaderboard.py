@@ -1,6 +1,7 @@
 import pytest
 
 from bench.measures.leaderboard import fill
+from manille.service.api.paging import write_cursor
 from tests.harness import ok, refusal
 from tests.service.ratings.league import concede, four, match, rating
 
@@ -41,6 +42,8 @@ def test_a_page_around_a_player(api, everyone, place, limit, start, end):
 
 
 def test_refusals(api, everyone):
+    for odd in ("\0", "a b", "x" * 65):
+        assert refusal(api.get(BOARD, params={"around": odd})) == (400, "invalid_request")
     cursor = ok(api.get(BOARD))["next"]
     both = {"around": everyone[0]["player"], "cursor": cursor}
     assert refusal(api.get(BOARD, params=both)) == (400, "invalid_request")
@@ -65,3 +68,11 @@ def test_an_app_has_a_leaderboard_of_its_own(cluster):
     assert listed(other.key) == {}
     assert not listed(None).keys() & ranks.keys()
     assert refusal(api.get(BOARD, params={"around": ours[0].id})) == (404, "not_found")
+
+
+@pytest.mark.parametrize("path", [BOARD, "/v1/players/me/rating"])
+def test_a_cursor_out_of_range_is_refused(api, path):
+    player = api.sign_up()
+    for position in ((2**63, "p1"), (2**63, 1), (1500, "p\0"), (1500,)):
+        answer = api.get(path, player, params={"cursor": write_cursor(position)})
+        assert refusal(answer) == (400, "invalid_request")

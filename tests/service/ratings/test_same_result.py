@@ -137,7 +137,7 @@ def test_two_nodes_count_a_game_once_though_work_fails_halfway(store, start_loca
         ("UPDATE rated_seats SET result = 'best'", "its events do not give what is in rated_seats"),
         ("UPDATE rated_seats SET sigma = 1", "do not follow from those before"),
         ("UPDATE ratings SET games = 99", "their games do not give what is in ratings"),
-        ("UPDATE rating_counts SET players = 9", "rating_counts is wrong"),
+        ("UPDATE rating_counts SET total = 9", "rating_counts is wrong"),
     ],
 )
 def test_audit_finds_an_edited_rating_and_rebuild_mends_it(start_local, edit, named):

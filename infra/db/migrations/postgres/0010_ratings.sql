@@ -38,7 +38,7 @@ CREATE INDEX ratings_leaderboard ON ratings (board, rating, player_id);
 CREATE TABLE rating_counts (
     board   text    NOT NULL,
     rating  integer NOT NULL,
-    players integer NOT NULL,
+    total   integer NOT NULL,
     PRIMARY KEY (board, rating)
 );
 
@@ -56,7 +56,7 @@ CREATE FUNCTION unrank_erased() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     -- Waits for a batch of ratings that is under way, which could put them back.
     PERFORM FROM log_positions WHERE name = 'ratings' FOR UPDATE;
-    UPDATE rating_counts SET players = players - 1
+    UPDATE rating_counts SET total = total - 1
     WHERE (board, rating) = (SELECT board, rating FROM ratings WHERE player_id = NEW.id);
     DELETE FROM ratings WHERE player_id = NEW.id;
     RETURN NULL;

@@ -38,7 +38,7 @@ CREATE INDEX ratings_leaderboard ON ratings (board, rating, player_id);
 CREATE TABLE rating_counts (
     board   text    NOT NULL,
     rating  integer NOT NULL,
-    players integer NOT NULL,
+    total   integer NOT NULL,
     PRIMARY KEY (board, rating)
 );
 
@@ -53,7 +53,7 @@ END;
 CREATE TRIGGER unrank_erased AFTER UPDATE OF name ON players
 WHEN NEW.name IS NULL
 BEGIN
-    UPDATE rating_counts SET players = players - 1
+    UPDATE rating_counts SET total = total - 1
     WHERE (board, rating) = (SELECT board, rating FROM ratings WHERE player_id = NEW.id);
     DELETE FROM ratings WHERE player_id = NEW.id;
 END;
