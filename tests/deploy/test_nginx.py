@@ -2,15 +2,13 @@
 
 import socket
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
-from tests.harness import Api, Node, Process, Store, free_port, ok, refusal, scratch_folder
-from tests.harness.process import HOST, program, wait_until
+from tests.harness import Api, Node, Store, ok, refusal
+from tests.harness.nginx import nginx_before
+from tests.harness.process import HOST, wait_until
 from tests.service.watching import ONE_DEAL, metric, send_get, until_view
-
-CONFIGURATION = Path(__file__).parents[2] / "deploy/nginx.conf"
 
 
 @pytest.fixture(scope="module")
@@ -23,18 +21,7 @@ def nodes(postgres, redis):
 
 @pytest.fixture(scope="module")
 def nginx(nodes):
-    folder, port, text = scratch_folder("nginx"), free_port(), CONFIGURATION.read_text()
-    for theirs, ours in {
-        "/tmp/": f"{folder}/",
-        "listen 8080": f"listen {HOST}:{port}",
-        "node1:8000": f"{HOST}:{nodes[0].port}",
-        "node2:8000": f"{HOST}:{nodes[1].port}",
-    }.items():
-        assert theirs in text
-        text = text.replace(theirs, ours)
-    (folder / "nginx.conf").write_text(text)
-    command = [program("nginx"), "-e", "stderr", "-c", folder / "nginx.conf", "-g", "daemon off;"]
-    with Process(command, port, folder) as process:
+    with nginx_before(nodes) as process:
         yield process
 
 

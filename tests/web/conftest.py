@@ -1,12 +1,18 @@
+import os
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.conftest import UNHURRIED
-from tests.harness import Node
+from manille.infra.signing import new_key
+from tests.conftest import PATIENT, new_store
+from tests.harness import Api, Node
+from tests.harness.nginx import nginx_before
 from tests.harness.process import HOST, program
 from tests.web.visitor import LAN_HOST, Visitor
+
+TWO_NODES = os.environ.get("WEB_NODES") == "2"
 
 _FLAGS = [
     "--disable-gpu",
@@ -26,15 +32,30 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def site():
-    """One node for the browser tests. The page cannot tell one store from another."""
-    with Node(**UNHURRIED) as node:
-        yield node
+def site_store(request):
+    with new_store(request, "postgres" if TWO_NODES else "sqlite") as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def site(site_store):
+    """One node for all browser tests, or two that take turns behind nginx."""
+    settings = PATIENT | site_store.settings
+    if not TWO_NODES:
+        with Node(**settings) as node:
+            yield node
+        return
+    nodes = [Node(**settings, signing_key=key).start(wait=False) for key in [new_key()] * 2]
+    with nodes[0], nodes[1], nginx_before(nodes) as nginx:
+        url = f"http://{HOST}:{nginx.port}"
+        yield SimpleNamespace(url=url, port=nginx.port, api=Api(url), run=nodes[0].run)
 
 
 @pytest.fixture
-def visit(browser, site):
+def visit(request, browser, site):
     """Opens browsers. The test fails if one of them logs an error that it did not expect."""
+    if "start_node" in request.fixturenames:
+        request.getfixturevalue("start_node")  # so that its nodes outlast the pages' streams
     with ExitStack() as visitors:
 
         def open_browser(url=site.url, **options):

@@ -60,11 +60,14 @@ export function clearNews() {
   patch(byId("standing-news"));
 }
 
-/** Open a table, with some news for when it is there. @param {string} id @param {string} [news] */
-export function goToTable(id, news) {
+/** Open another screen, with some news for when it is there. @param {string} address @param {string} [news] */
+export function goTo(address, news) {
   if (news) addEventListener("hashchange", () => announce(news, true), { once: true });
-  location.assign(`#/game/${id}`);
+  location.assign(`#/${address}`);
 }
+
+/** @param {string} id @param {string} [news] */
+export const goToTable = (id, news) => goTo(`game/${id}`, news);
 
 /**
  * Gives a runner that does one task at a time, drops any other meanwhile, and shows refusals.

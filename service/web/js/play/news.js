@@ -1,7 +1,7 @@
 // What happens at a table without the reader seeing who did it: the clock moves, and people go.
 
 import { announce } from "../notices.js";
-import { cardName, nameOf } from "../words/say.js";
+import { cardName, shortName } from "../words/say.js";
 import { t } from "./words.js";
 
 /**
@@ -13,7 +13,7 @@ export function newsOf(first, latest) {
   return (/** @type {Entry} */ { event }) => {
     if (!("seat" in event) || !event.seat) return;
     const [view, { seat }] = [latest(), event];
-    const [name, own] = [nameOf(view, seat), seat === view.you];
+    const [name, own] = [shortName(view, seat), seat === view.you];
     if (event.type === "SeatAway") {
       away.add(seat);
       if (!own) announce(t("went_away", { name }));

@@ -8,6 +8,7 @@ import {
   clearNews,
   comment,
   confirmFirst,
+  goTo,
   oneAtATime,
   openDialog,
   showRefusal,
@@ -36,6 +37,10 @@ const isAway = ({ you, away }) => you !== null && away.includes(you);
 
 /** @param {View} view */
 const allAway = ({ seats, away }) => SEATS.every((it) => seats[it]?.bot || away.includes(it));
+
+/** Nobody laid a matched table. @param {View} view */
+const isDeclinedMatch = ({ end_reason, creator, tournament }) =>
+  end_reason === "cancelled" && !creator && !tournament;
 
 /** @type {Opener} */
 export async function openGame(root, signal, id) {
@@ -78,6 +83,8 @@ export async function openGame(root, signal, id) {
         pacer.add(entry);
       },
       view(view) {
+        // The reader is in the queue again, which only the first screen follows.
+        if (!first.end_reason && isDeclinedMatch(view)) return goTo("", t("match_declined"));
         pacer.add(view);
         draw(); // some things do not wait for the pacer
       },

@@ -4,7 +4,7 @@ import { button, h } from "../dom.js";
 import { backs, card, sortHand } from "../table/cards.js";
 import { nearSeat } from "../table/seats.js";
 import { TRUMP_SUIT, trumpIcon } from "../table/suits.js";
-import { cardName, nameOf } from "../words/say.js";
+import { cardName, shortName } from "../words/say.js";
 import { t, word } from "./words.js";
 
 /** @typedef {(action: Action) => void} Act */
@@ -33,9 +33,9 @@ export function whyNot(scene, card) {
 /** @param {Scene} scene */
 export function prompt(scene) {
   const { turn, taken_by, phase } = scene;
-  if (taken_by) return t("did.take", { name: nameOf(scene, taken_by) });
+  if (taken_by) return t("did.take", { name: shortName(scene, taken_by) });
   if (scene.legal_actions.length) return t(phase === "playing" ? "your_card" : "your_turn");
-  return turn && turn !== scene.you ? t("waiting_for", { name: nameOf(scene, turn) }) : "";
+  return turn && turn !== scene.you ? t("waiting_for", { name: shortName(scene, turn) }) : "";
 }
 
 /**

@@ -152,7 +152,7 @@ export const nl = {
   "factor.no_trump": "Zonder troef",
   "factor.blind": "Blind",
   "factor.tap": "Geklopt",
-  "factor.double_tap": "Teruggeklopt",
+  "factor.double_tap": "Terug\u00adgeklopt",
   "factor.tie": "Na gelijkspel",
   "did.deal": "{name} deelt.",
   "did.turn": "{name} deelt en keert {card}.",

@@ -10,6 +10,16 @@ export const cardName = (card) =>
 /** A bot or an erased player goes by their seat. @param {Game} game @param {Seat} seat */
 export const nameOf = (game, seat) => game.seats[seat]?.name ?? t(`seat.${seat}`);
 
+const SHORT_NAME = 14;
+
+/** For a sentence that has one line. @param {Game} game @param {Seat} seat */
+export function shortName(game, seat) {
+  const letters = Array.from(new Intl.Segmenter().segment(nameOf(game, seat)), (it) => it.segment);
+  return letters.length > SHORT_NAME
+    ? `${letters.slice(0, SHORT_NAME - 1).join("")}…`
+    : letters.join("");
+}
+
 /** @param {Game} game @param {Team} team */
 export function teamName(game, team) {
   if (!game.you) return t(`team.${team}`);
