@@ -47,8 +47,9 @@ async def note_changes(tx: Transaction, topic: Topic, players: Iterable[str]) ->
 
 
 async def purge_changes(sql: Sql, seen: Horizon) -> None:
-    """Rows past the present have come with a restored dump."""
-    old = "txid < $1 OR txid >= (SELECT next_txid FROM home_horizon)"
+    """The last row stays, as SQLite counts on from it. Any past the present came with a dump."""
+    old = """txid < $1 AND txid < (SELECT max(txid) FROM home_changes)
+             OR txid >= (SELECT next_txid FROM home_horizon)"""
     before = min([seen.next_txid, *seen.running])
     if await sql.fetch(f"SELECT 1 FROM home_changes WHERE {old} LIMIT 1", before):
         await sql.write(f"DELETE FROM home_changes WHERE {old}", before)

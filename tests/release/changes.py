@@ -149,6 +149,13 @@ def mend(request, answer):
     if is_stream and (last := last_view_id(answer.body)):
         before, frame, view = answer.body.rpartition(b"event: view\n")
         answer.body = b"%bid: %b\n%b%b" % (before, last.encode(), frame, view)
+    if request.path.rstrip("/").endswith("/tables") and answer.body.startswith(b'{"games"'):
+        # It put invitations before running games, which they could push off the list.
+        listed = answer.json()
+        listed["games"].sort(
+            key=lambda game: (not game["your_turn"], game["status"] != "playing", not game["you"])
+        )
+        answer.body = json.dumps(listed).encode()
 
 
 def last_view_id(stream):

@@ -21,7 +21,7 @@ ELSEWHERE = {
     "tournament_events": "ids alone, which cannot change; the download lists the tournaments",
     "tournament_listings": "follows from those events",
     "identity_changes": "ids alone, and only the latest",
-    "home_changes": "ids alone, for seconds",
+    "home_changes": "ids alone, for minutes",
     "presence": "ids alone, while a stream is open",
     "idempotency": "ids alone, for a day",
     "deliveries": "ids alone, for a week",

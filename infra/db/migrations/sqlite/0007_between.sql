@@ -1,13 +1,12 @@
 -- Whose home screen has changed. Triggers write it, so it has what older nodes do too.
 CREATE TABLE home_changes (
-    txid      integer PRIMARY KEY AUTOINCREMENT,  -- writers take turns, so a counter is their order
+    txid      integer PRIMARY KEY,  -- writers take turns, so a counter is their order
     player_id text    NOT NULL,
     topic     text    NOT NULL  -- tables, ticket or rounds
 );
 
 CREATE VIEW home_horizon AS
-SELECT 1 + coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'home_changes'), 0) AS next_txid,
-       '[]' AS running;
+SELECT 1 + coalesce((SELECT max(txid) FROM home_changes), 0) AS next_txid, '[]' AS running;
 
 -- Only a game that has been on an open home screen notes its turns and scores.
 ALTER TABLE games ADD COLUMN followed boolean NOT NULL DEFAULT false;
