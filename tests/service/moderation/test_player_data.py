@@ -17,6 +17,7 @@ ELSEWHERE = {
     "players": "the download's `player`; erasure empties the row",
     "events": "ids alone, which cannot change; the download lists the games",
     "deal_results": "its `tapped_by` is a seat",
+    "rating_counts": "its `players` is a number",
     "listings": "follows from the events; the download's `games`",
     "tournament_events": "ids alone, which cannot change; the download lists the tournaments",
     "tournament_listings": "follows from those events",
@@ -52,7 +53,7 @@ def test_the_download_has_it_all_and_erasure_leaves_only_what_is_declared(
     api = start_local(**store.settings).api
     app = App.on(api, store)
     ann, bob, cas = app.player("Ann", external_id="ann-1"), app.player(), app.player()
-    tables = [api.table([ann, bob, cas, app.player()], rules={"deal_limit": 1}) for _ in range(2)]
+    tables = [api.table([ann, bob, app.player(), cas], rules={"deal_limit": 1}) for _ in range(2)]
     tables[0].play_out()
     laid = api.empty_table(ann)
     block(api, ann, bob)
