@@ -127,7 +127,7 @@ def _withdrew(state: Tournament, event: Withdrew) -> Tournament:
     state = _with_entrant(
         _alone(state, leaver.id), leaver.id, left=True, removed=event.by_organiser
     )
-    if substitute and not state.entrants[substitute].reserve:  # a reserve only stands in
+    if substitute and not state.entrants[substitute].reserve:  # they only stand in
         state = _with_entrant(state, substitute, finals=leaver.finals, present=True)
         if leaver.partner:
             state = _paired(state, substitute, leaver.partner)

@@ -133,7 +133,7 @@ def before_call(context, case, kwargs):
     calls[operation] += 1
     ids = real_ids(operation)
     if "{tournament_id}" in case.path:
-        ids = fuzzing_tournaments.tournament_ids(api, me, operation)
+        ids = fuzzing_tournaments.tournament_ids(api, me, operation, calls[operation] // 8)
         if operation == "add_organiser" and calls[operation] == 1:
             case.body = {"player": finished.players["east"].id}
     if calls[operation] % 8 == 0 and case.meta.phase.name != "stateful":
