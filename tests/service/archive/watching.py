@@ -5,11 +5,14 @@ from contextlib import asynccontextmanager
 
 
 class Interrupted:
-    """A real database. `happen` comes before read `place` of a game, or before a transaction."""
+    """A real database. `happen` comes before read `place` of a game, or the first transaction."""
 
     def __init__(self, database, key, place, happen):
         self.database, self.key, self.place, self.happen = database, key, place, happen
-        self.reads = 0
+        self.reads = self.transactions = 0
+
+    def __getattr__(self, name):
+        return getattr(self.database, name)
 
     async def fetch(self, sql, *args):
         if args == (self.key,):
@@ -20,7 +23,8 @@ class Interrupted:
 
     @asynccontextmanager
     async def transaction(self):
-        if self.place is None:
+        self.transactions += 1
+        if self.place is None and self.transactions == 1:
             await asyncio.to_thread(self.happen)
         async with self.database.transaction() as tx:
             yield tx
