@@ -50,7 +50,7 @@ ROWS = {
     "en-face": Row("Honest `club`, with `en_face`", club, 1000, EN_FACE),
     "turned": Row("Honest `club`, under `french`", club, 1000, FRENCH),
     "victims": Row("Honest `club`, against a pair that cheats", club, 1000, opponents=CHEAT),
-    "expert": Row("Honest `expert`", bot("expert"), 500),
+    "expert": Row("Honest `expert`", bot("expert"), 200),
 }
 
 

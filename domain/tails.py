@@ -1,6 +1,7 @@
 """How likely a sum of independent draws is to come out as far from its mean as it did."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import erfc, exp, expm1, log, pi, sqrt
 
 Chances = Sequence[float]  # of the values 0, 1, 2 and so on
@@ -21,13 +22,14 @@ def at_most(chances: Chances, draws: int, total: int) -> float:
 def at_least(chances: Chances, draws: int, total: int) -> float:
     """For a `total` from the mean up. Its cost does not grow with `draws`."""
     if draws <= _EXACT_UP_TO:
-        return min(1.0, sum(summed(chances, draws)[total:]))
+        return min(1.0, sum(summed(tuple(chances), draws)[total:]))
     if total == draws * (len(chances) - 1):
         return chances[-1] ** draws
     return _saddlepoint(chances, draws, total - 0.5)
 
 
-def summed(chances: Chances, draws: int) -> list[float]:
+@lru_cache(maxsize=32)
+def summed(chances: tuple[float, ...], draws: int) -> Chances:
     """The exact chance of each total."""
     totals = [1.0]
     for _ in range(draws):

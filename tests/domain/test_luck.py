@@ -40,7 +40,7 @@ def test_a_hand_is_counted():
 @pytest.mark.parametrize("measure", HANDS_WITH)
 @pytest.mark.parametrize("deals", [1, 4, 5, 12, 30])
 def test_every_chance_is_within_a_few_percent_of_the_exact_one(measure, deals):
-    exact = tails.summed([count / HANDS for count in HANDS_WITH[measure]], deals)
+    exact = tails.summed(tuple(count / HANDS for count in HANDS_WITH[measure]), deals)
     for total in range(0, len(exact), 1 + len(exact) // 60):
         found = compare(Holdings(deals, **{measure: total}), measure)
         tail = sum(exact[total:] if total >= found.expected else exact[: total + 1])
