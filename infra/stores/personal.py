@@ -32,7 +32,6 @@ class Kept(NamedTuple):
 _GAME = "(SELECT id FROM games g WHERE g.key = game_key) AS game"
 _TOURNAMENT = "(SELECT id FROM tournaments t WHERE t.key = tournament_key) AS tournament"
 _HELD = ("deals", "card_points", "manilles", "long_suits")
-_PARTNER = "CASE WHEN player_id = $1 THEN partner_id ELSE player_id END AS partner"
 _IN_PAIR = "player_id = $1 OR partner_id = $1"
 _PROJECTED = "It follows from the events, which hold ids alone and cannot change."
 
@@ -120,12 +119,12 @@ KEPT = [
     ),
     Kept(
         "pairs",
-        (Part("fair_play", (_PARTNER, "deals", "p_value"), f"pairs WHERE {_IN_PAIR}"),),
+        (Part("fair_play", ("deals", "p_value"), f"pairs WHERE {_IN_PAIR}"),),
         stays="Nothing does: a trigger erases them.",
     ),
     Kept(
         "pair_games",
-        (Part("fair_play_games", (_GAME, _PARTNER), f"pair_games WHERE {_IN_PAIR}"),),
+        (Part("fair_play_games", (_GAME,), f"pair_games WHERE {_IN_PAIR}"),),
         stays="Nothing does: a trigger erases them.",
     ),
     Kept(

@@ -24,6 +24,8 @@ GAME_TABLES = (
     *PROJECTIONS.values(),
     "feed",
     "ended_games",
+    "weighed_games",
+    "pair_games",
 )
 
 _PAGE = 500

@@ -142,7 +142,7 @@ def test_a_players_figures_are_in_their_download_and_go_with_their_erasure(club)
     club.play()
     assert club.ranking()["pairs_tested"] == 2
     kept = ok(club.api.get("/v1/players/me/data", club.north))["kept"]
-    assert [each["partner"] for each in kept["fair_play"]] == [club.south.id]
+    assert [each["deals"] for each in kept["fair_play"]] == [1]
     assert kept["luck"][0]["deals"] == len(kept["fair_play_games"]) == 1
     ok(club.api.delete("/v1/players/me", club.north), 204)
     for _ in ("erased", "and rebuilt"):
