@@ -98,8 +98,6 @@ ADDED_TO_DOCUMENT: set[str] = {
     # In a request, null means "not given".
     *(f"{name}.* type null" for name in ("ChooseTrump", "HouseRules", "NewGame", "SeatRequest")),
     *(f"{name}.* type null" for name in ("SignUp", "TicketRequest", "WebhookRequest")),
-    "KnownEvent.type value SeatAway",
-    "KnownEvent.type value SeatBack",
     "KnownErrorCode value suspended",
     "paths * responses 403 x-error-codes suspended",
     "Action.* type null",
@@ -150,12 +148,16 @@ def mend(request, answer):
         before, frame, view = answer.body.rpartition(b"event: view\n")
         answer.body = b"%bid: %b\n%b%b" % (before, last.encode(), frame, view)
     if request.path.rstrip("/").endswith("/tables") and answer.body.startswith(b'{"games"'):
-        # It put invitations before running games, which they could push off the list.
-        listed = answer.json()
-        listed["games"].sort(
-            key=lambda game: (not game["your_turn"], game["status"] != "playing", not game["you"])
-        )
-        answer.body = json.dumps(listed).encode()
+        answer.body = json.dumps(running_games_first(answer.json())).encode()
+
+
+def running_games_first(tables):
+    """The release put invitations before running games, which they could push off the list."""
+    games = sorted(
+        tables["games"],
+        key=lambda game: (not game["your_turn"], game["status"] != "playing", not game["you"]),
+    )
+    return tables | {"games": games}
 
 
 def last_view_id(stream):

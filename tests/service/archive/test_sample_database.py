@@ -11,6 +11,7 @@ import pytest
 from tests.fixtures.make_sample_database import DUMP, EXPECTED
 from tests.harness import Store, ok
 from tests.harness.node import environment
+from tests.release.changes import running_games_first
 from tests.service.archive.installation import (
     PUBLIC_KEY,
     SIGNING_KEY,
@@ -51,7 +52,9 @@ def test_it_is_audited_served_and_played_on(sample, start_node):
     audit = manille(sample, "audit", "--key", PUBLIC_KEY)
     assert audit.stdout.startswith("Sound: 8 games, 5 ended and 3 running."), audit.output
     api = start_node(**sample.settings, **PATIENT).api
-    assert only_as_in(MADE["answers"], answers(api, MADE)) == MADE["answers"]
+    tables = "/v1/players/me/tables"
+    expected = MADE["answers"] | {tables: running_games_first(MADE["answers"][tables])}
+    assert only_as_in(expected, answers(api, MADE)) == expected
     table = table_of(api, MADE, "running")
     table.play(3)
     ok(table.act("north", CONCEDE))
