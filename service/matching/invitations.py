@@ -11,6 +11,7 @@ from manille.domain.sentences import say
 from manille.infra.db.database import Database
 from manille.infra.stores import tickets
 from manille.service.accounts.identities import Identities
+from manille.service.accounts.players import no_such_player
 from manille.service.api.caller import Caller
 from manille.service.api.idempotency import IdempotencyKey
 from manille.service.api.limits import Limits
@@ -54,9 +55,15 @@ class Invitations:
         player_id = _meant(caller, player_id)
         if player_id == caller.player:
             await self._decline(caller, game_id, player_id)
-        else:
-            withdraw = partial(invitations.uninvite, player=player_id, how="withdrawn")
-            await self.writer.change(game_id, withdraw, partial(_check_host, caller=caller))
+            return
+        exists = await self.identities.players([player_id])
+
+        def withdraw(game: Game) -> list[Event]:
+            if not exists:
+                raise no_such_player()
+            return invitations.uninvite(game, player_id, "withdrawn")
+
+        await self.writer.change(game_id, withdraw, partial(_check_host, caller=caller))
 
     async def _decline(self, caller: Caller, game_id: str, player_id: str) -> None:
         ticket = await tickets.ticket_of(self.database, player_id)

@@ -197,6 +197,8 @@ class Postgres:
             if not (cause := cause_of(error, connection)):
                 raise
             reusable = False
+            if connection in self._pool.given_up:  # we cut it, and have said why
+                raise Unavailable(detail_of(error)) from error
             if isinstance(error, TimeoutError):
                 cause = self._timed_out(answered_meanwhile=health.answers != answers)
             elif cause == READ_ONLY and connection:

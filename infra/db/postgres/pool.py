@@ -22,6 +22,7 @@ class Pool:
         self._connect = connect
         self._idle: list[Any] = []
         self._all: WeakSet[Any] = WeakSet()
+        self.given_up: WeakSet[Any] = WeakSet()  # by `terminate_all`
 
     async def acquire(self, *, writes: bool) -> Any:
         if not writes:
@@ -60,6 +61,7 @@ class Pool:
         """Also those in use, whose calls then fail."""
         for connection in list(self._all):
             if connection is not but:
+                self.given_up.add(connection)
                 connection.terminate()
 
     def close(self) -> None:
