@@ -16,13 +16,16 @@ ifndef SIDE_BY_SIDE
 endif
 .PHONY: test-clients test-quick compiled
 .PHONY: bench-fairplay chaos check-deploy check-lowest
-.PHONY: help run test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
+.PHONY: help run evening test lint lint-web lint-openapi format tools openapi clients bench bench-quick bench-long bench-archive bench-solver bench-bots sample-database lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
 
 run: $(RUN) ## Serve on http://127.0.0.1:8000
 	exec $(BIN)/manille serve $(ARGS)
+
+evening: $(RUN) ## Serve to the phones on this machine's networks too
+	exec $(BIN)/manille serve --host 0.0.0.0 $(ARGS)
 
 test: tools $(DEV) ## Lint, types, the import check and every test
 	@$(MAKE) --no-print-directory --jobs 3 SIDE_BY_SIDE=1 compiled lint script-clients lint-web lint-openapi

@@ -20,6 +20,7 @@ from manille.service.cli.database import CannotStart, configured, with_database
 from manille.service.runtime.metrics import FOLDER_VARIABLE
 from manille.service.runtime.settings import likely_typos
 from manille.service.server.logs import flush_logs, start_logging
+from manille.service.web.hall import HOST_VARIABLE
 
 log = logging.getLogger("manille")
 
@@ -54,6 +55,7 @@ def serve(host: str, port: int, workers: int) -> None:
     for typo in likely_typos(os.environ):
         log.warning(typo)
     _allow_many_connections()
+    os.environ[HOST_VARIABLE] = host
     with ExitStack() as stack:
         stack.callback(flush_logs)
         if workers > 1:

@@ -58,7 +58,7 @@ def test_every_screen(visit, site, tmp_path, size, locale, trump):
     lotte.open(f"game/{waiting.id}")
     look_at("joining", ".invitation #name")
     ok(waiting.sit("south", players[2]))
-    look_at("inviting", "#address")
+    look_at("inviting", ".invitation input[readonly]")
 
     lotte.open(f"game/{table.id}")
     look_at("calling", ".calls")

@@ -1,5 +1,6 @@
 // The screens, by the first word of their address: `#/game/ID` opens `game`.
 
+import { openEvening } from "./evening/screen.js";
 import { openLuck } from "./luck/screen.js";
 import { openAccount } from "./people/account.js";
 import { openGame } from "./play/screen.js";
@@ -8,6 +9,7 @@ import { openReplay } from "./replay/screen.js";
 
 /** @type {Record<string, Opener>} */
 export const PAGES = {
+  evening: openEvening,
   game: openGame,
   me: openAccount,
   luck: openLuck,

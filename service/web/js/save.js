@@ -1,3 +1,4 @@
+import { requestText } from "./api/request.js";
 import { h } from "./dom.js";
 
 /** Hand the reader a file. @param {string} text @param {string} name */
@@ -5,4 +6,13 @@ export function save(text, name) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   /** @type {HTMLElement} */ (h("a", { href, download: name })).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Hand over one of the API's CSV files. @param {string} path @param {string} name */
+export async function saveSheet(path, name) {
+  // Where decimals follow a comma, a spreadsheet splits its cells at semicolons.
+  const cells = (1.5).toLocaleString(navigator.language).includes(",") ? "semicolon" : "comma";
+  const text = await requestText("GET", `${path}?spreadsheet=${cells}`);
+  // Reading the answer as text has dropped its byte-order mark.
+  save(`\ufeff${text}`, name);
 }

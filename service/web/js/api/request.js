@@ -88,9 +88,10 @@ export async function requestText(method, path, options = {}) {
 /** @param {string} method @param {string} path @param {Options} options @param {() => void} lost */
 async function retrying(method, path, { body, signal, ...options }, lost) {
   const headers = new Headers(options.headers);
-  if (body) headers.set("Content-Type", "application/json");
+  const file = body instanceof Blob ? body : null;
+  if (body) headers.set("Content-Type", file?.type ?? "application/json");
   if (method !== "GET" && method !== "DELETE") headers.set("Idempotency-Key", randomUuid());
-  const init = { method, headers, body: body ? JSON.stringify(body) : null };
+  const init = { method, headers, body: file ?? (body ? JSON.stringify(body) : null) };
   const giveUp = method === "GET" && signal ? Infinity : Date.now() + RETRY_FOR_MS;
   for (let attempt = 0; ; attempt++) {
     const timeout = AbortSignal.timeout(options.answerMs ?? ANSWER_MS);

@@ -42,7 +42,8 @@ export function ownTables(games, presets) {
 export function rounds(calls) {
   const rows = calls.map(({ tournament, round, table, seat, game }) => {
     const place = seat ? t("round_seat", { table, seat: t(`seat.${seat}`) }) : t("round_off");
-    const open = game && h("a.button.small", { href: `#/game/${game}` }, t("open"));
+    const href = game ? `#/game/${game}` : `#/evening/${tournament}/me`;
+    const open = h("a.button.small", { href }, t("open"));
     return row(tournament, t("round", { round }), [place], open);
   });
   return rows.length > 0 && list("rounds", rows);

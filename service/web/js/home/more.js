@@ -1,7 +1,8 @@
 // What other features put on the first screen, under its lists.
 
+import { evenings } from "../evening/home.js";
 import { luckLink } from "../luck/screen.js";
 import { ratingsLink } from "../ratings/screen.js";
 
 /** Each is called whenever the screen is drawn. @type {(() => Child)[]} */
-export const MORE = [ratingsLink, luckLink];
+export const MORE = [evenings, ratingsLink, luckLink];

@@ -14,6 +14,24 @@ const CLOCKS = [15, 30, 60, 300, 24 * 3600];
 
 /** @typedef {import("./wish.js").Wish} Wish */
 
+/**
+ * @param {import("../../declared.js").Option} declared @param {Rules[string] | undefined} value
+ * @param {(chosen: Rules[string]) => void} set
+ */
+export function ruleInput(declared, value, set) {
+  const { name, choices } = declared;
+  const label = word("rule", name);
+  if (choices.length)
+    return menu(
+      label,
+      choices.map((it) => [it, word(name, it)]),
+      String(value),
+      set,
+    );
+  if (typeof declared.default === "boolean") return tick(label, Boolean(value), set);
+  return amount(label, typeof value === "number" ? value : null, declared, set);
+}
+
 /** @param {Presets} presets @param {Wish} wish @param {(change: Partial<Wish>) => void} change */
 export function options({ presets }, wish, change) {
   const { preset } = wish;
@@ -32,21 +50,10 @@ export function options({ presets }, wish, change) {
   }
 
   /** @param {import("../../declared.js").Option} declared */
-  function option(declared) {
-    const { name, choices } = declared;
-    const [label, value] = [word("rule", name), rules[name]];
-    /** @param {Rules[string]} chosen */
-    const set = (chosen) => change({ own: withOption(wish.own, base, name, chosen) });
-    if (choices.length)
-      return menu(
-        label,
-        choices.map((it) => [it, word(name, it)]),
-        String(value),
-        set,
-      );
-    if (typeof declared.default === "boolean") return tick(label, Boolean(value), set);
-    return amount(label, typeof value === "number" ? value : null, declared, set);
-  }
+  const option = (declared) =>
+    ruleInput(declared, rules[declared.name], (chosen) =>
+      change({ own: withOption(wish.own, base, declared.name, chosen) }),
+    );
 
   /** @type {[string, string][]} */
   const clocks = CLOCKS.map((seconds) => [String(seconds), duration(seconds)]);

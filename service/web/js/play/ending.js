@@ -3,6 +3,7 @@
 import { followPlayer } from "../api/player.js";
 import { rematch, uninvite } from "../api/tables.js";
 import { button, h } from "../dom.js";
+import { leadOnward } from "../evening/onward.js";
 import { goToTable } from "../notices.js";
 import { teamsOf } from "../table/seats.js";
 import { nameOf, outcome } from "../words/say.js";
@@ -17,9 +18,10 @@ export function endingPanel(run, changed, signal) {
   let offer;
   let listening = false;
 
-  /** The game's own stream has ended, so another's wish for a rematch comes by the player's. @param {string} id */
-  function listen(id) {
+  /** The game's own stream has ended, so another's wish for a rematch comes by the player's. @param {Scene} scene */
+  function listen({ id, tournament }) {
     listening = true;
+    if (tournament) return leadOnward(tournament.id, signal);
     /** @param {Listed[]} games */
     const tables = (games) => {
       offer = games.find((game) => game.rematch_of === id && !game.you && game.invited_by);
@@ -32,7 +34,7 @@ export function endingPanel(run, changed, signal) {
   return (scene, wary) => {
     const { conceded_by, stalled_by, you, tournament } = scene;
     const played = scene.deal > 0;
-    if (played && you && !tournament && !listening) listen(scene.id);
+    if (played && you && !listening) listen(scene);
     const how = word("ended", scene.end_reason, {
       name: conceded_by && nameOf(scene, conceded_by),
     });

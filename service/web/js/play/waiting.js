@@ -2,10 +2,11 @@
 
 import { me, request } from "../api/request.js";
 import { keptSeat, seatBots, seatsOnOffer, signIn, sitAtOneOf, uninvite } from "../api/tables.js";
-import { button, byId, h } from "../dom.js";
+import { button, h } from "../dom.js";
 import { botLevel, nameField, typedName } from "../home/fields.js";
-import { announce, comment, confirmFirst, showRefusal } from "../notices.js";
+import { announce, confirmFirst, showRefusal } from "../notices.js";
 import { nameBook } from "../people/profile.js";
+import { shareLink } from "../share.js";
 import { felt } from "../table/felt.js";
 import { freeSeats } from "../table/seats.js";
 import { nameOf } from "../words/say.js";
@@ -113,7 +114,7 @@ export function waitingTable(run, changed) {
     const foot = h(
       "div.invitation.paper",
       {},
-      view.you ? [h("h2", {}, t("invite")), shareLink()] : joining(view),
+      view.you ? [h("h2", {}, t("invite")), shareLink(location.href, t("link"))] : joining(view),
       isHost(view) ? hosting(view) : asked && button(".plain", t("decline"), decline),
     );
     const n = 4 - freeSeats(view).length;
@@ -125,21 +126,4 @@ export function waitingTable(run, changed) {
       keptFor: (seat) => view.reserved[seat] && nameFor(view.reserved[seat]),
     });
   };
-}
-
-function shareLink() {
-  /** @param {MouseEvent} event */
-  async function copy({ target }) {
-    /** @type {HTMLInputElement} */ (byId("address")).select();
-    // Over plain http there is no navigator.clipboard.
-    const written = navigator.clipboard?.writeText(location.href).then(
-      () => true,
-      () => false,
-    );
-    if (!((await written) || document.execCommand("copy"))) return;
-    /** @type {HTMLElement} */ (target).textContent = t("copied");
-    comment(t("copied"));
-  }
-  const props = { id: "address", readonly: true, value: location.href, "aria-label": t("link") };
-  return h("div.inline", {}, h("input", props), button(".primary", t("copy"), copy));
 }

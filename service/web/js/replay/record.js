@@ -5,7 +5,7 @@ import { button, h } from "../dom.js";
 import { oneAtATime } from "../notices.js";
 import { decode, LARGEST_RECORD } from "../proof/form.js";
 import { verify } from "../proof/verify.js";
-import { save } from "../save.js";
+import { save, saveSheet } from "../save.js";
 import { language } from "../words/index.js";
 import { nameOf } from "../words/say.js";
 import { t } from "./words.js";
@@ -45,13 +45,7 @@ export function recordPanel(view, record, changed) {
     });
 
   const downloadSheet = () =>
-    run(async () => {
-      // Where decimals follow a comma, a spreadsheet splits its cells at semicolons.
-      const cells = (1.5).toLocaleString(navigator.language).includes(",") ? "semicolon" : "comma";
-      const text = await requestText("GET", `games/${view.id}/scoresheet.csv?spreadsheet=${cells}`);
-      // Reading the answer as text has dropped its byte-order mark.
-      save(`\ufeff${text}`, `manille-${view.id}.csv`);
-    });
+    run(() => saveSheet(`games/${view.id}/scoresheet.csv`, `manille-${view.id}.csv`));
 
   return () =>
     h(

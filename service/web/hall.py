@@ -1,0 +1,67 @@
+"""What a page cannot work out itself about a hall: the way to this machine, and QR codes."""
+
+import os
+from ipaddress import ip_address
+
+import ifaddr
+import segno
+from litestar import Response, get, post
+from litestar.types import ControllerRouterHandler
+
+from manille.service.api.static import AnyRequest
+
+# `manille serve` leaves its --host here for its workers. It is no setting.
+HOST_VARIABLE = "_MANILLE_SERVE_HOST"
+MAX_LINK_BYTES = 400
+
+_EVERY_NETWORK = ("0.0.0.0", "::", "")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1", "::ffff:127.0.0.1")
+_FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "hyper-v", "virtual")
+_MASK = 2  # any can be read, and trying all eight takes most of the time
+_NOT_KEPT = {"cache-control": "no-store"}
+
+
+def network_addresses() -> list[str]:
+    """This machine's IPv4 addresses, with the likeliest to be the hall's Wi-Fi first."""
+    found = [
+        (adapter.nice_name.lower().startswith(_VIRTUAL), ip_address(each.ip))
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+        if isinstance(each.ip, str)
+    ]
+    found.sort(key=lambda each: (each[0], not str(each[1]).startswith("192.168.")))
+    return [str(ip) for _, ip in found if not (ip.is_loopback or ip.is_link_local)]
+
+
+def _is_at_this_machine(request: AnyRequest) -> bool:
+    """The name counts too: a foreign site can make its own name lead to loopback."""
+    name = request.headers.get("host", "").rsplit(":", 1)[0].strip("[]")
+    peer = request.client.host if request.client else ""
+    proxied = any(header in request.headers for header in _FROM_A_PROXY)
+    return name in _LOOPBACK and peer in _LOOPBACK and not proxied
+
+
+@get("/web/hall.json", include_in_schema=False, sync_to_thread=True)
+def hall(request: AnyRequest) -> Response[dict[str, object]]:
+    """A link to `localhost` leads a phone to itself, so the organiser's page needs another."""
+    listening = os.environ.get(HOST_VARIABLE) in _EVERY_NETWORK and _is_at_this_machine(request)
+    addresses = network_addresses() if listening else []
+    return Response({"listening": listening, "addresses": addresses}, headers=_NOT_KEPT)
+
+
+# A POST, since the organiser's link holds a key, and addresses end up in logs.
+@post(
+    "/web/qr",
+    status_code=200,
+    include_in_schema=False,
+    sync_to_thread=True,
+    request_max_body_size=MAX_LINK_BYTES,
+)
+def qr_code(body: bytes) -> Response[list[list[int]]]:
+    """The rows of the link's code, with 1 for a dark square."""
+    code = segno.make_qr(body, error="m", mask=_MASK)
+    return Response([list(row) for row in code.matrix], headers=_NOT_KEPT)
+
+
+HALL_ROUTES: list[ControllerRouterHandler] = [hall, qr_code]
