@@ -128,7 +128,8 @@ class ApiRequest(Request[Any, Any, Any]):
         if signature.decode is None:
             return raw
         if self._sends_csv():
-            self._json = signature.decode(b"{}")
+            self._body = b"{}"
+            self._json = signature.decode(self._body)
             return raw
         self._body = raw.removeprefix(BOM_UTF8) or b"{}"
         try:

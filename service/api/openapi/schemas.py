@@ -165,7 +165,9 @@ class Schemas:
 
     def _field(self, owner: str, field: str, raw: Json, side: Side) -> Json:
         omits = self._structs[owner].__struct_config__.omit_defaults
-        schema = _described(self._polish(raw, side, owner + _title(field)), owner, field)
+        family = (kind.__name__ for kind in self._structs[owner].__mro__)
+        told_by = next((name for name in (owner, *family) if field in FIELDS.get(name, ())), owner)
+        schema = _described(self._polish(raw, side, owner + _title(field)), told_by, field)
         if side == "answer" and omits and raw.get("default", ...) is None:
             schema = never_null(schema)
         # In words: generators take a field with a default for a required one, or send it for you.

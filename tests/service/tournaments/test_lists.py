@@ -31,6 +31,7 @@ def test_a_list_is_entered_once_however_often_it_is_retried(api):
     ("file", "language", "words"),
     [
         (b"An\nBo\n\nAN ", "en", "'AN' is on line 1 and again on line 4"),
+        (b"", "en", "The list has no names"),
         (b"An\nguest  1", "nl", "Regel 2: 'guest 1' is al ingeschreven"),
         (b"Nom;Club\nAn;\n;Harten", "fr", "La ligne 3 n’a pas de nom"),
     ],
