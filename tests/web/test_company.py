@@ -164,7 +164,7 @@ def test_blocking_reporting_and_ones_own_data(visit, site):
     south.page.route("**/me/profile", lambda route: route.fulfill(json=rated))
     south.open("me")
     expect(south[".people bdi"]).to_have_text(["West"])
-    expect(south[".rating"]).to_contain_text("Rating: 1520. Rated games: 3. The rating is still")
+    expect(south[".own-page"]).to_contain_text("Rating: 1520. Rated games: 3. The rating is still")
     assert south.serious_findings() == []
     with south.page.expect_download() as download:
         south.button("Download my data").click()

@@ -100,7 +100,11 @@ function company(game) {
   const sitters = SEATS.filter((seat) => seat !== game.you).map((seat) => game.seats[seat]);
   const people = sitters.flatMap((sitter) => sitter?.name ?? []);
   const bots = sitters.flatMap((sitter) => (sitter?.bot ? word("bot", sitter.bot) : []));
-  const names = [...people, ...bots].map((name, place) => [place > 0 && ", ", h("bdi", {}, name)]);
+  const kinds = [...new Set(bots)].map((kind) => {
+    const n = bots.filter((bot) => bot === kind).length;
+    return n > 1 ? `${kind} ×${n}` : kind;
+  });
+  const names = [...people, ...kinds].map((name, place) => [place > 0 && ", ", h("bdi", {}, name)]);
   return names.length ? names : t("new_table");
 }
 

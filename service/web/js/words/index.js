@@ -5,7 +5,6 @@ import { en } from "./en.js";
 import { fr } from "./fr.js";
 import { nl } from "./nl.js";
 
-/** @type {Record<string, typeof en>} */
 export const LANGUAGES = { en, nl, fr };
 
 const wishes = [recall("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
@@ -31,12 +30,15 @@ export const VOCABULARIES = [];
 /**
  * Gives `t` and `word` for a feature's own words and the common ones.
  * @template {Record<string, string>} Own
- * @param {{en: Own, nl: NoInfer<Own>, fr: NoInfer<Own>}} own
+ * @param {{en: Own} & Record<keyof typeof LANGUAGES, NoInfer<Own>>} own
  */
 export function vocabulary(own) {
   /** @type {Record<string, Record<string, string>>} */
   const texts = Object.fromEntries(
-    Object.entries(own).map(([code, words]) => [code, { ...LANGUAGES[code], ...words }]),
+    Object.entries(LANGUAGES).map(([code, common]) => [
+      code,
+      { ...common, ...Reflect.get(own, code) },
+    ]),
   );
   VOCABULARIES.push(texts);
 
