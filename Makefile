@@ -86,7 +86,7 @@ bench-archive: $(DEV) ## The memory of export and audit, for 1,000 and 10,000 ga
 bench-solver: $(DEV) ## The solver against the same search in plain Python
 	$(BIN)/python -m bench.solver $(ARGS)
 
-bench-bots: $(DEV) ## The strength of the computer players, on duplicate deals
+bench-bots: $(DEV) ## The strength of the computer players, held against docs/bots.md
 	$(BIN)/python -m bench.strength $(ARGS)
 
 bench-fairplay: $(DEV) ## How often simulated pairs, honest and not, are suspected of cheating

@@ -1,21 +1,24 @@
-"""The strength of the computer players, on duplicate deals: `python -m bench.strength`."""
+"""The strength of the computer players, held against their page: `python -m bench.strength`."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 from time import process_time
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import click
 
-from bench.strength_duel import Player, duplicate
+from bench.strength_duel import Player, duplicate, duplicate_game
+from bench.strength_figures import Figure, documented
 from manille import bots
 from manille.domain import PRESETS, Action, Event, Pass, View
 
 EASY, CLUB, EXPERT = (partial(bots.choose, level) for level in ("easy", "club", "expert"))
+RULES = PRESETS["flemish"]
+T = TypeVar("T")
 
 
 def _at_random(view: View, events: Sequence[Event], seed: int) -> Action:
@@ -37,19 +40,17 @@ def _expert_taps(view: View, events: Sequence[Event], seed: int) -> Action:
 class Match(NamedTuple):
     ours: Player
     theirs: Player
-    deals: int
-    target: float = 0  # card points
 
 
 MATCHES = {
-    "easy-random": Match(EASY, _at_random, 2000),
-    "club-random": Match(CLUB, _at_random, 2000, 33.5),
-    "club-random-cards": Match(CLUB, _mixed(CLUB, _at_random), 2000, 33.5),
-    "club-easy": Match(CLUB, EASY, 2000),
-    "club-taps": Match(CLUB, _never_tapping, 4000),
-    "expert-taps": Match(_expert_taps, _never_tapping, 1000),
-    "expert-easy": Match(EXPERT, EASY, 200),
-    "expert-club": Match(EXPERT, CLUB, 1000, 33.5),
+    "easy-random": Match(EASY, _at_random),
+    "club-random": Match(CLUB, _at_random),
+    "club-random-cards": Match(CLUB, _mixed(CLUB, _at_random)),
+    "club-easy": Match(CLUB, EASY),
+    "club-taps": Match(CLUB, _never_tapping),
+    "expert-taps": Match(_expert_taps, _never_tapping),
+    "expert-easy": Match(EXPERT, EASY),
+    "expert-club": Match(EXPERT, CLUB),
 }
 
 
@@ -75,41 +76,59 @@ def _warm_up(match: str) -> None:
         warm_up()
 
 
-def _play(match: str, seed: int) -> tuple[float, float, list[float]]:
+def _deal(match: str, seed: int) -> tuple[float, float, list[float]]:
     ours = _Timed(MATCHES[match].ours)
-    return *duplicate(PRESETS["flemish"], ours, MATCHES[match].theirs, seed), ours.seconds
+    return *duplicate(RULES, ours, MATCHES[match].theirs, seed), ours.seconds
 
 
-def _mean(values: Sequence[float]) -> str:
-    """With its 95% confidence interval. A deal and its duplicate are one observation."""
-    spread = 1.96 * statistics.stdev(values) / len(values) ** 0.5
-    return f"{statistics.mean(values):6.2f} ± {spread:.2f}"
+def _game(match: str, seed: int) -> float:
+    return 100 * duplicate_game(RULES, MATCHES[match].ours, MATCHES[match].theirs, seed)
+
+
+def _played(play: Callable[[str, int], T], match: str, seed: int, pairs: int) -> list[T]:
+    with ProcessPoolExecutor(initializer=_warm_up, initargs=(match,)) as cores:
+        return list(cores.map(partial(play, match), range(seed, seed + pairs)))
+
+
+def _net_score(match: str, seed: int, pairs: int) -> Figure:
+    counted, net, timings = zip(*_played(_deal, match, seed, pairs), strict=True)
+    seconds = [each for timing in timings for each in timing]
+    mean, slowest = 1000 * statistics.mean(seconds), 1000 * max(seconds)
+    click.echo(f"  card points {Figure.of(counted)}")
+    click.echo(f"  ms a decision: mean {mean:.2f}, slowest {slowest:.1f}")
+    return Figure.of(net)
+
+
+def _games_won(match: str, seed: int, pairs: int) -> Figure:
+    return Figure.of(_played(_game, match, seed, pairs))
 
 
 @click.command()
 @click.argument("matches", nargs=-1, type=click.Choice(list(MATCHES)))
 @click.option("--deals", type=click.IntRange(min=2), help="Each is played twice.")
-@click.option("--seed", default=0, show_default=True, help="Of the first deal.")
-def main(matches: Sequence[str], deals: int | None, seed: int) -> None:
-    """Play the given matches, or all, under flemish rules. Exits 1 below a target."""
-    missed = []
-    click.echo(f"{'match':<18}{'deals':>6}{'card points':>14}{'net score':>15}   ms a decision")
+@click.option("--games", type=click.IntRange(min=2), help="Each is played twice.")
+@click.option("--seed", default=0, show_default=True, help="Of the first deal and game.")
+def main(matches: Sequence[str], deals: int | None, games: int | None, seed: int) -> None:
+    """Play the given matches, or all, at the sizes in docs/bots.md.
+
+    Exits 1 if a bot is weaker than that page says, by more than chance explains.
+    """
+    page, weaker = documented(), []
     for name in matches or MATCHES:
-        match = MATCHES[name]
-        seeds = range(seed, seed + (deals or match.deals))
-        with ProcessPoolExecutor(initializer=_warm_up, initargs=(name,)) as cores:
-            results = list(cores.map(partial(_play, name), seeds, chunksize=5))
-        counted, net, timings = zip(*results, strict=True)
-        seconds = [each for timing in timings for each in timing]
-        mean, slowest = 1000 * statistics.mean(seconds), 1000 * max(seconds)
-        click.echo(
-            f"{name:<18}{len(seeds):>6} {_mean(counted)}  {_mean(net)}"
-            f"   mean {mean:.2f}, slowest {slowest:.1f}"
-        )
-        if statistics.mean(counted) < match.target:
-            missed.append(f"{name} is below {match.target}")
-    if missed:
-        raise click.ClickException("; ".join(missed))
+        click.echo(name)
+        for label, measure, claim, pairs in (
+            ("net score", _net_score, page[name].net_score, deals),
+            ("% of games won", _games_won, page[name].games_won, games),
+        ):
+            if claim is None:
+                continue
+            found = measure(name, seed, pairs or claim.pairs)
+            lowest = claim.lowest_by_chance(found.pairs)
+            click.echo(f"  {label} {found}; documented {claim}; fails below {lowest:.2f}")
+            if found.mean < lowest:
+                weaker.append(f"{name} ({label})")
+    if weaker:
+        raise click.ClickException(f"Weaker than docs/bots.md says: {', '.join(weaker)}")
 
 
 if __name__ == "__main__":

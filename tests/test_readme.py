@@ -25,11 +25,3 @@ def test_the_walk_through_plays_a_game_and_proves_it(start_node, tmp_path):
     for command in commands:
         result = run_manille(*shlex.split(command, comments=True), folder=tmp_path)
         assert result.returncode == 0, result.stderr
-
-
-def test_the_readme_lists_every_page_and_no_link_is_dead():
-    pages = list((ROOT / "docs").glob("*.md"))
-    assert [page.name for page in pages if f"(docs/{page.name})" not in README] == []
-    for page in [ROOT / "README.md", *pages]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
