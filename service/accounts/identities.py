@@ -46,6 +46,8 @@ class Identities:
         self._database = database
         self._suspended = Recent[str, bool](_CACHED)
         self._callers = Recent[bytes, Caller](_CACHED)
+        # By player or app, which of `_callers` still hold. A change forgets them with no search.
+        self._good = Recent[str | None, frozenset[bytes]](_CACHED)
         self._players = Recent[str, StoredPlayer](_CACHED)
         self._tick: int | None = None
         self._lease_ends = 0.0
@@ -61,7 +63,8 @@ class Identities:
         if monotonic() > self._lease_ends:
             await self._await_lease()
         hash = hash_of(bearer)
-        if not (caller := self._callers.get(hash)):
+        caller = self._callers.get(hash)
+        if not (caller and hash in (self._good.get(caller.player or caller.app) or ())):
             if before_query:
                 await before_query(hash)
             caller = await self._look_up(bearer, hash)
@@ -145,7 +148,7 @@ class Identities:
         self.on_change(None)
 
     def _clear(self) -> None:
-        self._callers.clear()
+        self._good.clear()
         self._players.clear()
         self._suspended.clear()
 
@@ -167,9 +170,7 @@ class Identities:
             for subject in subjects:
                 self._players.forget(subject)
                 self._suspended.forget(subject)
-            for hash, caller in self._callers.items():
-                if (caller.player or caller.app) in subjects:
-                    self._callers.forget(hash)
+                self._good.forget(subject)
         self._lease_ends = began + LEASE_SECONDS
         if subjects is None or subjects:
             self.generation += 1
@@ -188,5 +189,7 @@ class Identities:
             raise unauthenticated()
         self.known.note(hash)
         if generation == self.generation:
+            subject = caller.player or caller.app
             self._callers.put(hash, caller)
+            self._good.put(subject, (self._good.get(subject) or frozenset()) | {hash})
         return caller
