@@ -119,7 +119,8 @@ KEPT = [
     ),
     Kept(
         "pairs",
-        (Part("fair_play", ("deals", "p_value"), f"pairs WHERE {_IN_PAIR}"),),
+        # Not the verdict: it is about the partner too, and a cheat could steer by it.
+        (Part("fair_play", ("deals",), f"pairs WHERE {_IN_PAIR}"),),
         stays="Nothing does: a trigger erases them.",
     ),
     Kept(

@@ -55,6 +55,7 @@ def test_the_download_has_it_all_and_erasure_leaves_only_what_is_declared(
     ann, bob, cas = app.player("Ann", external_id="ann-1"), app.player(), app.player()
     tables = [api.table([ann, bob, app.player(), cas], rules={"deal_limit": 1}) for _ in range(2)]
     tables[0].play_out()
+    ok(api.get("/v1/players/me/luck", ann))  # which waits until the game has been weighed
     laid = api.empty_table(ann)
     block(api, ann, bob)
     block(api, cas, ann)
@@ -77,6 +78,7 @@ def test_the_download_has_it_all_and_erasure_leaves_only_what_is_declared(
     assert laid.id in [row["game"] for row in kept["tables_without_a_seat"]]
     assert [row["player"] for row in kept["blocks"] + kept["reports_made"]] == [bob.id] * 2
     assert kept["reports_received"] == [{"reason": "cheating"}]
+    assert kept["fair_play"] == [{"deals": 1}]
     assert "Oma" in [row["name"] for row in kept["typed_names"]]
     assert [row["tournament"] for row in kept["tournaments"]] == [evening.id]
     assert len(kept["tokens"]) == len(kept["tickets"]) == 1
@@ -93,7 +95,9 @@ def test_the_download_has_it_all_and_erasure_leaves_only_what_is_declared(
 
     assert tables_with_her_id() <= DECLARED
     ok(api.delete("/v1/players/me", ann), 204)
-    may_stay = ELSEWHERE.keys() | {each.table for each in KEPT if each.stays}
+    may_stay = ELSEWHERE.keys() | {
+        each.table for each in KEPT if each.stays and "trigger" not in each.stays
+    }
     assert tables_with_her_id() - may_stay == {"reports"}
     assert set(store.query("SELECT reporter FROM reports")) == {(None,), (cas.id,)}
     for tail in ("data", "profile"):
