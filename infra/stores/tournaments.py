@@ -162,13 +162,16 @@ async def count_running(sql: Sql, owner: str) -> int:
 async def list_public(
     sql: Sql, before: tuple[int, int], limit: int, app: str | None = None
 ) -> list[Listed]:
-    """Without those of other apps that keep their tables to their own players."""
+    """As in the lobby, an app that keeps its tables to its own players has a list of its own."""
     rows = await sql.fetch(
         f"""SELECT {_LISTED} FROM tournament_listings l
             WHERE is_public AND (created_at, tournament_key) < ($1, $2)
               AND NOT EXISTS (SELECT 1 FROM app_settings s JOIN tournament_members m
                                   ON m.tournament_key = l.tournament_key AND m.member = s.app_id
                               WHERE s.own_tables AND s.app_id <> $4)
+              AND (NOT EXISTS (SELECT 1 FROM app_settings WHERE own_tables AND app_id = $4)
+                   OR EXISTS (SELECT 1 FROM tournament_members m
+                              WHERE m.tournament_key = l.tournament_key AND m.member = $4))
             ORDER BY created_at DESC, tournament_key DESC LIMIT $3""",
         *before,
         limit,

@@ -149,7 +149,7 @@ class Organising:
         self, caller: Caller, id: str, request: NewOrganiser, key: Key
     ) -> TournamentView:
         def authorise(state: Tournament) -> None:
-            if not request.key:
+            if not request.key or caller.is_shut_out_of(state.created.app):
                 check_organiser(state, caller)
             elif not (caller.player and hmac.compare_digest(request.key, self._key(id, state))):
                 check_visible(state, caller)

@@ -45,6 +45,7 @@ def test_an_app_keeps_its_lobby_and_tables_to_its_own_players(store, start_local
     ann, guest, stranger = app.player(), api.sign_up(), other.player()
     own, shared = (api.empty_table(host, visibility="public") for host in (ann, stranger))
     evening = Evening(api, organiser=ann, visibility="public")
+    elsewhere = Evening(api, organiser=stranger, visibility="public")
     ok(own.sit("west", guest))
     assert node.run("apps", "set", app.id, "--own-tables").stdout.split()[-3:-1] == [
         "own",
@@ -52,18 +53,23 @@ def test_an_app_keeps_its_lobby_and_tables_to_its_own_players(store, start_local
     ]
     node.restart()
 
+    def tournaments(who):
+        return [each["id"] for each in ok(api.get("/v1/tournaments", who))["tournaments"]]
+
     for who in (None, stranger, other.key):
         assert refusal(api.get(own.path, who)) == NOT_FOUND
         assert refusal(api.get(f"{own.path}/events", who)) == NOT_FOUND
         assert refusal(api.get(evening.path, who)) == NOT_FOUND
         assert ids(api.get("/v1/lobby", who)) == [shared.id]
-        assert ok(api.get("/v1/tournaments", who))["tournaments"] == []
+        assert tournaments(who) == [elsewhere.id]
     for who in (app.player(), app.key):
         assert ids(api.get("/v1/lobby", who)) == [own.id]
-        assert len(ok(api.get("/v1/tournaments?only=public", who))["tournaments"]) == 1
+        assert tournaments(who) == [evening.id]
         assert ok(api.get(f"/v1/players/{ann.id}/profile", who))["name"] == ann.name
     assert refusal(api.get(f"/v1/players/{ann.id}/profile", stranger)) == NOT_FOUND
     assert refusal(own.sit("north", stranger)) == NOT_FOUND
+    key = evening.get("/organiser-key")["key"]
+    assert refusal(evening.send("POST", "/organisers", stranger, key=key)) == NOT_FOUND
     assert refusal(api.post("/v1/games", ann, json={"invited": [guest.id]}))[0] == 400
     assert own.view("west")["you"] == "west"
     ok(own.sit("east", app.player()))
