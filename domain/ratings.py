@@ -1,8 +1,10 @@
 """Which games are rated, and what each seat takes from one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
+from manille.domain.chain import Entry
+from manille.domain.events import Dealt, SeatAway, SeatBack
 from manille.domain.game import Game
 from manille.domain.seats import PARTNER, SEATS, TEAM, Seat
 
@@ -13,6 +15,20 @@ RatedResult = Literal["won", "lost", "drawn", "left", "spared"]
 class SeatResult(NamedTuple):
     player: str
     result: RatedResult
+
+
+def no_shows(entries: Iterable[Entry]) -> set[Seat]:
+    """The seats that a tournament's countdown started as away, and whose players never came."""
+    seats, started_at = set[Seat](), None
+    for entry in entries:
+        match entry.public_event():
+            case Dealt(deal=1):
+                started_at = entry.at
+            case SeatAway(seat) if entry.at == started_at:
+                seats.add(seat)
+            case SeatBack(seat):
+                seats.discard(seat)
+    return seats
 
 
 def rated_results(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from manille.domain.events import BotTookOver
-from manille.domain.ratings import SeatResult, rated_results
+from manille.domain.ratings import SeatResult, no_shows, rated_results
 from manille.domain.seats import Seat
 from manille.infra.db.database import Sql, Transaction
 from manille.infra.stores import rated_games
@@ -50,13 +50,16 @@ async def as_due(sql: Sql, ended: EndedGame) -> RatedGame | None:
     """What follows from the game's events, from how it was matched, and from any voiding."""
     if not (snapshot := await replayed(sql, ended)):
         return None
-    taken_over = []
-    if any(occupant.bot for occupant in snapshot.game.seats.values()):
+    game, taken_over = snapshot.game, []
+    if game.away or any(occupant.bot for occupant in game.seats.values()):
         entries = await read_entries(sql, ended.id, 0, snapshot.version)
+        # An organiser can enter anyone, so one who never came may not have known of the game.
+        if game.created.tournament and no_shows(entries):
+            return None
         events = [entry.public_event() for entry in entries]
         taken_over = [event.seat for event in events if isinstance(event, BotTookOver)]
     came_alone = await rated_games.came_alone(sql, ended.id)
-    results = rated_results(snapshot.game, came_alone=came_alone, taken_over=taken_over)
+    results = rated_results(game, came_alone=came_alone, taken_over=taken_over)
     return RatedGame(Moment(snapshot.at, ended.key), results) if results else None
 
 
