@@ -7,6 +7,7 @@ from manille.domain.evolve import replay
 from manille.domain.game import Game
 from manille.domain.seats import SEATS, TEAM, BotLevel
 from manille.domain.table import call_time, create_game, take_seat
+from manille.domain.tournaments import tallies
 from manille.domain.tournaments.duplicate import deals_of, first_dealer
 from manille.domain.tournaments.events import GameScored
 from manille.domain.tournaments.tournament import Match, Round, Tournament
@@ -84,3 +85,13 @@ def is_open(state: Tournament, round: int) -> bool:
     """Whether others may look at that round's games, which in duplicate play wait for its end."""
     playing = state.in_play
     return not (state.created.duplicate and playing and playing.number == round)
+
+
+def as_shown(state: Tournament) -> Tournament:
+    """For the standings, which must not yet count the results of a duplicate round in play."""
+    round = state.in_play
+    if round and not is_open(state, round.number):
+        for match in round.matches:
+            if match.result:
+                state = tallies.count(state, match, match.result, -1)
+    return state

@@ -155,6 +155,20 @@ async def summaries_seated(sql: Sql, player: str, limit: int) -> list[str]:
     return [summary for (summary,) in rows]
 
 
+async def versions_and_summaries(sql: Sql, keys: list[int]) -> list[tuple[int, str]]:
+    rows = await sql.fetch(
+        """SELECT (SELECT version FROM games g WHERE g.key = l.game_key), summary
+           FROM listings l WHERE game_key = ANY($1)""",
+        keys,
+    )
+    return [(version, summary) for version, summary in rows]
+
+
+async def held_by(sql: Sql, player: str) -> list[str]:
+    """The ids of the unfinished games in which a player has a seat, and of their open tables."""
+    return list(dict.fromkeys(await seated_in(sql, player) + await opened_by(sql, player)))
+
+
 async def opened_by(sql: Sql, player: str) -> list[str]:
     """The ids of the tables that count as open for this player."""
     rows = await sql.fetch(

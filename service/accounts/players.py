@@ -223,8 +223,7 @@ class Players:
     async def _give_up_seats(self, player_id: str) -> bool:
         """False if a seat is left for a node of a newer release to free."""
         freed = True
-        seated = await listings.seated_in(self.database, player_id)
-        for game_id in dict.fromkeys(seated + await listings.opened_by(self.database, player_id)):
+        for game_id in await listings.held_by(self.database, player_id):
             try:
                 await self.vacate(game_id, player_id)
             except NewerVersion:

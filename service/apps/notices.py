@@ -23,7 +23,7 @@ from manille.domain.events import (
     TimeUp,
 )
 from manille.domain.game import Game
-from manille.domain.seats import NOTHING, ByTeam, Seat, Team
+from manille.domain.seats import ByTeam, Seat, Team
 from manille.domain.times import format_time
 from manille.infra.db.appends import FEED, NOTICES, Rows
 from manille.infra.db.database import Transaction
@@ -31,6 +31,7 @@ from manille.infra.db.rows import FeedRow, NoticeRow
 from manille.infra.stores import webhooks
 from manille.infra.stores.players import StoredPlayer
 from manille.infra.stores.reports import ReportReason
+from manille.service.games.access import open_score
 from manille.service.games.timing import deadline, is_matched
 
 NoticeType = Literal[
@@ -158,9 +159,7 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
     if game.created.origin != "played":
         return
     players = {seat: who.player for seat, who in game.seats.items() if who.player}
-    # How each deal went is a hint to tables that have yet to play it.
-    score = NOTHING if game.is_duplicate and not game.ended else game.score
-    data = NoticeData(game=after.id, version=game.version, players=players, score=score)
+    data = NoticeData(game=after.id, version=game.version, players=players, score=open_score(game))
     for event in events:
         if isinstance(event, GameCreated) and not event.tournament:  # which tells them itself
             yield from _offers(game, data)
@@ -173,7 +172,9 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
         elif isinstance(event, DealScored) and not game.is_duplicate:
             yield "game.deal_scored", replace(data, deal=event.deal, awarded=event.awarded)
     if game.ended:
-        yield "game.ended", replace(data, winner=game.ended.winner, reason=game.ended.reason)
+        # That of a duplicate game waits for the end of its round, unless it has no result.
+        if not game.is_duplicate or game.ended.reason == "voided":
+            yield "game.ended", replace(data, winner=game.ended.winner, reason=game.ended.reason)
     elif game.turn in players and _is_news(game, events):
         due = deadline(after)
         turn = replace(data, player=players[game.turn], seat=game.turn, deal=game.deals_dealt)

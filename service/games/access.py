@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from manille.domain.game import Game
 from manille.domain.refusal import Refusal
-from manille.domain.seats import Seat
+from manille.domain.seats import NOTHING, ByTeam, Seat
 from manille.domain.sentences import say
 from manille.service.api.caller import Caller
 
@@ -48,3 +48,14 @@ def own_seat(game: Game, caller: Caller) -> Seat:
     if seat := game.seat_of(caller.player):
         return seat
     raise Refusal("not_seated", say("seat.none", "You have no seat in this game"))
+
+
+def check_still_visible(game: Game, caller: Caller) -> None:
+    """For one who was let in to watch. An invitation can end, but a tournament's game has none."""
+    if not game.created.tournament:
+        check_visible(game, caller)
+
+
+def open_score(game: Game) -> ByTeam:
+    """For lists and notices. A duplicate game's would be a hint to tables that have yet to play."""
+    return NOTHING if game.is_duplicate else game.score

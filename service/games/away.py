@@ -1,4 +1,4 @@
-"""Stepping away from a running game and coming back, by request or by the server's hand."""
+"""Stepping away from a running game and coming back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,15 +33,6 @@ class Absences:
 
     async def come_back(self, caller: Caller, game_id: str, seat: Seat, expected: Expected) -> View:
         return await self._change(caller, game_id, seat, absence.come_back, None, expected)
-
-    async def put_away(self, game_id: str, player_id: str) -> None:
-        """The server's own doing. Nothing happens unless the player sits in a running game."""
-
-        def judge(game: Game) -> list[Event]:
-            seat = game.seat_of(player_id)
-            return absence.step_away(game, seat) if seat and game.status == "playing" else []
-
-        await self.writer.change(game_id, judge)
 
     async def _change(
         self,

@@ -13,6 +13,7 @@ from manille.service.api.caller import Caller
 from manille.service.api.idempotency import IdempotencyKey
 from manille.service.games.access import check_version, own_seat
 from manille.service.games.schemas import NewGame, SeatRequest
+from manille.service.games.seating import Seating
 from manille.service.games.tables import Tables
 from manille.service.games.viewer import Viewer
 from manille.service.games.writer import Writer
@@ -27,6 +28,7 @@ _BY_PLAYERS = MOVES.labels("player")
 @dataclass
 class Games:
     tables: Tables
+    seating: Seating
     writer: Writer
     viewer: Viewer
 
@@ -60,17 +62,17 @@ class Games:
         key: Key,
         expected: Expected,
     ) -> View:
-        after = await self.tables.sit(caller, game_id, seat, request, key, expected)
+        after = await self.seating.sit(caller, game_id, seat, request, key, expected)
         return await self.viewer.draw(after, caller)
 
     async def leave(self, caller: Caller, game_id: str, seat: Seat, expected: Expected) -> View:
         return await self.viewer.draw(
-            await self.tables.leave(caller, game_id, seat, expected), caller
+            await self.seating.leave(caller, game_id, seat, expected), caller
         )
 
     async def cancel(self, caller: Caller, game_id: str, key: Key, expected: Expected) -> View:
         return await self.viewer.draw(
-            await self.tables.cancel(caller, game_id, key, expected), caller
+            await self.seating.cancel(caller, game_id, key, expected), caller
         )
 
     async def rematch(self, caller: Caller, game_id: str, key: Key) -> View:

@@ -26,6 +26,7 @@ from manille.domain.times import format_time
 from manille.domain.view import Seats, Sitter, seats_of
 from manille.infra.db.appends import DEAL_RESULTS, LISTINGS, PARTICIPANTS, Rows
 from manille.infra.db.rows import DealResultRow, ListingRow, ParticipantRow
+from manille.service.games.access import open_score
 
 _UNLISTED = Move | Attendance  # these change no row
 
@@ -131,7 +132,7 @@ def _listing(key: int, stream: Stream) -> ListingRow:
         turn_seconds=created.turn_seconds,
         rules=created.rules,
         seats=seats_of(game, {}),
-        score=game.score,
+        score=game.score if ended else open_score(game),
         winner=ended.winner if ended else None,
         end_reason=ended.reason if ended else None,
         stalled_by=game.stalled_by,

@@ -1,6 +1,6 @@
 """Lists of games. Names are added on reading, since players can be renamed or erased."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -42,11 +42,17 @@ def _as_listed(summary: GameSummary, player: str, row: listings.ActiveGame) -> G
     return summary
 
 
+async def _none_is(game_id: str) -> bool:
+    """Until the node gives the real check."""
+    return False
+
+
 @dataclass
 class Lists:
     database: Database
     identities: Identities
     kept_apart: KeptApart
+    is_closed: Callable[[str], Awaitable[bool]] = _none_is  # a duplicate game, during its round
 
     async def lobby(self, caller: Caller, query: PageQuery) -> GamePage:
         rows = await listings.lobby(
@@ -59,7 +65,7 @@ class Lists:
         )
         return await self.page(rows, query.limit)
 
-    async def games_of(self, player: str, query: GamesQuery) -> GamePage:
+    async def games_of(self, caller: Caller, player: str, query: GamesQuery) -> GamePage:
         rows = await listings.games_of(
             self.database,
             player,
@@ -71,7 +77,8 @@ class Lists:
             since=to_ms(query.since) if query.since else None,
             until=to_ms(query.until) if query.until else None,
         )
-        return await self.page(rows, query.limit)
+        page = await self.page(rows, query.limit)
+        return page if caller.player == player else await self.without_closed(page)
 
     async def tables_of(self, player: str) -> GameList:
         return await self.tables_from(player, await self.active_games(player))
@@ -100,6 +107,15 @@ class Lists:
             replace(summary, you=row.seat) for row in page if (summary := read_summary(row.summary))
         ]
         return GamePage(await self._named(games), cursor)
+
+    async def without_closed(self, page: GamePage) -> GamePage:
+        """For a reader who has no seat in these games."""
+
+        async def is_shown(game: GameSummary) -> bool:
+            could_be_duplicate = game.prepared and game.origin == "played" and not game.creator
+            return not (could_be_duplicate and await self.is_closed(game.id))
+
+        return replace(page, games=[game for game in page.games if await is_shown(game)])
 
     async def _named(self, games: list[GameSummary]) -> list[GameSummary]:
         ids = {who.player for game in games for who in astuple(game.seats) if who and who.player}

@@ -24,9 +24,9 @@ class PlayerHistory:
     async def games(self, caller: Caller, player_id: str, query: GamesQuery) -> GamePage:
         player = await self.players.find(caller, player_id)
         if not (query.status or query.partner or query.opponent):
-            return await self.lists.games_of(player.id, query)
+            return await self.lists.games_of(caller, player.id, query)
         async with self.long_work.turn(_SEARCH_COST):  # it may pass all of the player's games
-            return await self.lists.games_of(player.id, query)
+            return await self.lists.games_of(caller, player.id, query)
 
     async def statistics(self, caller: Caller, player_id: str, *, rated: bool) -> Statistics:
         player = await self.players.find(caller, player_id)

@@ -15,7 +15,7 @@ from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores.events import LAST_VERSION, read_entries
 from manille.service.accounts.identities import Identities
 from manille.service.api.long_work import ENTRIES_IN_A_REQUEST, LongWork, pause
-from manille.service.games.access import check_visible
+from manille.service.games.access import check_still_visible
 from manille.service.games.timelines import SLICE
 from manille.service.games.viewer import Viewer
 from manille.service.live.hub import Listener, ViewFrame
@@ -121,7 +121,7 @@ class Follower:
                 entries = watch.entries_after(sent) if sent < stream.version else []
                 listener.must_reauthenticate = False
                 await recheck()
-                check_visible(stream.game, listener.caller)  # an invitation can end
+                check_still_visible(stream.game, listener.caller)
                 if entries is None:
                     entries = await self._catch_up(stream, sent)
                     if not entries:  # the database has been restored to an earlier time

@@ -13,7 +13,7 @@ from manille.domain.view import View
 from manille.service.api.caller import Caller
 from manille.service.api.context import RequestContext
 from manille.service.api.requests import ApiRequest
-from manille.service.games.access import check_visible
+from manille.service.games.access import check_still_visible
 from manille.service.games.states import States
 from manille.service.games.viewer import Viewer
 from manille.service.live.follow import DEFAULT_WAIT_SECONDS, Follower, Position, wait_past
@@ -66,7 +66,7 @@ class Watching:
                 stream = await wait_past(listener, after, wait, request.context.reauthenticate)
             finally:
                 leaving.cancel()
-            check_visible(stream.game, request.caller)  # an invitation can end
+            check_still_visible(stream.game, request.caller)
             if listener.rewound or listener.watch.doubted:
                 stream = await self.viewer.visible(game_id, request.caller)
         return await self.viewer.draw(stream, request.caller)

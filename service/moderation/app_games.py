@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 
-from manille.domain.refusal import Refusal
 from manille.domain.times import to_ms
 from manille.infra.db.database import Database
 from manille.infra.stores import app_games
 from manille.service.api.caller import Caller
 from manille.service.api.long_work import LongWork
-from manille.service.games.projections import GameSummary
-from manille.service.games.viewer import Viewer
 from manille.service.history.lists import Lists, position_of
 from manille.service.history.schemas import GamePage, GamesQuery
 
@@ -20,7 +17,6 @@ _SEARCH_COST = 5  # requests
 class AppGames:
     database: Database
     lists: Lists
-    viewer: Viewer
     long_work: LongWork
 
     async def of(self, caller: Caller, player: str | None, query: GamesQuery) -> GamePage:
@@ -39,15 +35,4 @@ class AppGames:
                 since=to_ms(query.since) if query.since else None,
                 until=to_ms(query.until) if query.until else None,
             )
-        page = await self.lists.page(rows, query.limit)
-        page.games = [game for game in page.games if await self._is_open(game, caller)]
-        return page
-
-    async def _is_open(self, game: GameSummary, caller: Caller) -> bool:
-        """A duplicate game, whose deals are prepared, is closed to the app during its round."""
-        if game.prepared and game.visibility == "private":
-            try:
-                await self.viewer.visible(game.id, caller)
-            except Refusal:
-                return False
-        return True
+        return await self.lists.without_closed(await self.lists.page(rows, query.limit))

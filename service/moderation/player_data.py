@@ -44,7 +44,7 @@ class Downloads:
                     "suspension": await self.suspensions.read(caller, player.id),
                     "statistics": await statistics_of(self.database, player.id),
                     "kept": {part.name: await self._rows(part, player.id) for part in parts},
-                    "games": await self._games(player.id),
+                    "games": await self._games(caller, player.id),
                 }
             )
 
@@ -59,10 +59,10 @@ class Downloads:
                 await pause()
         return encoded
 
-    async def _games(self, player_id: str) -> list[Raw]:
+    async def _games(self, caller: Caller, player_id: str) -> list[Raw]:
         games, query = list[Raw](), GamesQuery(None, _PAGE)
         while True:
-            page = await self.lists.games_of(player_id, query)
+            page = await self.lists.games_of(caller, player_id, query)
             games += [Raw(msgspec.json.encode(game)) for game in page.games]
             if page.next is None:
                 return games

@@ -18,7 +18,7 @@ from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
 from manille.service.api.limits import Limits, RateLimited
 from manille.service.api.paging import NEWEST, BigInt, PageQuery, cut_page, read_cursor
 from manille.service.apps.notices import Notice, NoticeData, post_notices
-from manille.service.games.access import own_seat
+from manille.service.games.access import open_score, own_seat
 from manille.service.games.states import States
 from manille.service.moderation.schemas import Report, ReportPage, ReportRequest
 from manille.service.runtime.clock import Clock
@@ -101,7 +101,7 @@ def notice_of(report: StoredReport, game: Game) -> Notice:
         game=report.game,
         version=game.version,
         players={seat: who.player for seat, who in game.seats.items() if who.player},
-        score=game.score,
+        score=open_score(game),
         player=report.player,
         report=report.id,
         reported_for=report.reason,

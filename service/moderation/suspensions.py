@@ -18,6 +18,7 @@ from manille.service.accounts.identities import Identities, outlast_leases
 from manille.service.accounts.players import STRAGGLERS_MS, Players, no_such_player
 from manille.service.api.caller import Caller
 from manille.service.api.idempotency import IdempotencyKey, Outcome, run_once
+from manille.service.games.seating import falls_with
 from manille.service.games.writer import Writer
 from manille.service.moderation.schemas import Suspension
 from manille.service.runtime.background import Background
@@ -101,7 +102,7 @@ class Suspensions:
             return True
         await tickets.delete_ticket(self.database, player_id)
         done = True
-        for game_id in await listings.seated_in(self.database, player_id):
+        for game_id in await listings.held_by(self.database, player_id):
             try:
                 await self._unseat(game_id, player_id)
             except NewerVersion:
@@ -111,6 +112,8 @@ class Suspensions:
     async def _unseat(self, game_id: str, player_id: str) -> None:
         def judge(game: Game) -> list[Event]:
             seat = game.seat_of(player_id)
+            if falls_with(game, player_id):
+                return table.cancel(game)
             if seat is None or game.ended:
                 return []
             if game.status == "waiting":

@@ -30,6 +30,7 @@ from manille.service.games import scheduler
 from manille.service.games.away import Absences
 from manille.service.games.hints import Hints
 from manille.service.games.play import Games
+from manille.service.games.seating import Seating
 from manille.service.games.states import States
 from manille.service.games.tables import Tables
 from manille.service.games.timelines import Timelines
@@ -103,12 +104,13 @@ class Node:
         self.writer = writer = Writer(database, states, signer, settings, clock, rows_for_app)
         self.viewer = viewer = Viewer(database, identities, states)
         self.tables = Tables(database, identities, limits, states, writer, clock, random)
-        self.games = Games(self.tables, writer, viewer)
+        self.seating = Seating(database, limits, writer)
+        self.games = Games(self.tables, self.seating, writer, viewer)
         self.hints = Hints(database, viewer)
         self.absences = Absences(writer, viewer)
         self.typing_in = TypingIn(database, long_work, states, writer, viewer, clock, random)
         self.players = Players(
-            database, identities, limits, self.tables.vacate, settings.open_signup, clock, random
+            database, identities, limits, self.seating.vacate, settings.open_signup, clock, random
         )
         self.players.on_erase = [note_erasure]
         self.matchmaker = matchmaker.Matchmaker(
@@ -170,6 +172,7 @@ class Node:
             clock,
             random,
         )
+        self.lists.is_closed = self.tournaments.secrecy.is_closed
         self._wire_moderation()
         writer.on_commit += [self.hub.on_commit, self.scheduler.on_commit, self.sender.on_commit]
         self.ratings, self.rater = Ratings(database, self.players), Rater(database)
@@ -191,7 +194,7 @@ class Node:
         )
         self.voiding = Voiding(database, writer, self.viewer, clock)
         self.profiles = Profiles(database, identities)
-        self.app_games = AppGames(database, self.lists, self.viewer, self.long_work)
+        self.app_games = AppGames(database, self.lists, self.long_work)
         self.downloads = Downloads(
             database, players, self.suspensions, self.lists, self.long_work, self.answers
         )

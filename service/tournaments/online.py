@@ -10,12 +10,10 @@ from manille.domain import table
 from manille.domain.chain import catch_up, new_stream
 from manille.domain.tournaments.chain import TournamentSnapshot
 from manille.domain.tournaments.events import GameLaid, TournamentEvent
-from manille.domain.tournaments.games import boards, game_created, is_open, opening
+from manille.domain.tournaments.games import boards, game_created, opening
 from manille.domain.tournaments.tournament import Tournament
-from manille.infra.db.appends import LATE_FEED, Rows
 from manille.infra.db.database import Transaction, Unavailable
-from manille.infra.db.rows import LateFeedRow
-from manille.infra.stores.events import key_of, read_entries
+from manille.infra.stores.events import read_entries
 from manille.service.games.tables import fresh_secrets
 from manille.service.games.writer import Writer, Written
 
@@ -77,12 +75,3 @@ class OnlineGames:
                 return written
             await asyncio.sleep(0.005)
         raise Unavailable("the game is locked")
-
-
-def late_feed(before: TournamentSnapshot, after: TournamentSnapshot) -> Rows:
-    """At the end of a duplicate round, its app's feed gets the entries that were held back."""
-    app, round = after.state.created.app, before.state.in_play
-    if not app or not round or is_open(before.state, round.number) or after.state.in_play:
-        return {}
-    played = [key_of(m.game) for m in after.state.rounds[round.number - 1].matches if m.game]
-    return {LATE_FEED: [LateFeedRow(key_of(after.id), app, key) for key in played]}

@@ -12,6 +12,7 @@ from manille.domain.scoresheet import Spreadsheet, as_text, csv_line
 from manille.domain.sentences import say
 from manille.domain.times import format_time
 from manille.domain.tournaments.chain import TournamentSnapshot
+from manille.domain.tournaments.games import as_shown
 from manille.domain.tournaments.standings import Person, Place, season_standings, standings
 from manille.domain.tournaments.tournament import MAX_ENTRANTS, Tally
 from manille.infra.db.database import Database
@@ -87,7 +88,7 @@ class Ranking:
 
     def _standings(self, snapshot: TournamentSnapshot) -> list[Place]:
         if (places := self._places.get(snapshot.hash)) is None:
-            places = standings(snapshot.state)
+            places = standings(as_shown(snapshot.state))
             self._places.put(snapshot.hash, places)
         return places
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from manille.domain.chain import catch_up, new_stream
-from manille.domain.events import TournamentGame
 from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.tournaments.decide import decide_all
@@ -22,6 +21,7 @@ from manille.infra.stores.ended_games import EndedGame
 from manille.infra.stores.events import key_of, read_entries
 from manille.service.games.ended import AfterCommit, Projection
 from manille.service.games.voided import as_ruled
+from manille.service.tournaments.secrecy import place_of
 from manille.service.tournaments.writer import Changed, TournamentWriter
 
 log = logging.getLogger("manille")
@@ -40,7 +40,7 @@ class Results(Projection):
         for game in games:
             with _passing_over_damage(game.id):
                 # A tournament's game never has the first format.
-                if game.format > 1 and (place := await _place_of(tx, game.id)):
+                if game.format > 1 and (place := await place_of(tx, game.id)):
                     results[place.id][game.id] = await _result(tx, game.id)
         changes = [await self._count(tx, id, by_game) for id, by_game in results.items()]
 
@@ -75,11 +75,6 @@ async def _result(sql: Sql, game_id: str) -> GameScored:
     end = catch_up(new_stream(game_id), entries)
     result = result_of(end.game, end.hash, (each.public_event() for each in entries))
     return result if await as_ruled(sql, end) is end else replace(result, void=True)
-
-
-async def _place_of(sql: Sql, game_id: str) -> TournamentGame | None:
-    first = await read_entries(sql, game_id, through=1)
-    return catch_up(new_stream(game_id), first).game.created.tournament
 
 
 @contextmanager

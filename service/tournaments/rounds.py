@@ -89,10 +89,10 @@ class Rounds:
         points = ByTeam(score.north_south, score.east_west)
         judge = proposing(GameScored(round=round, number=number, score=points))
         after = await self._change(caller, id, judge, key)
-        return round_game(find_match(after.state, round, number))
+        return round_game(after.state, round, find_match(after.state, round, number))
 
     async def _change(self, caller: Caller, id: str, judge: Judge, key: Key) -> TournamentSnapshot:
         return await self.writer.change(id, judge, partial(check_organiser, caller=caller), key)
 
     async def _view(self, snapshot: TournamentSnapshot, round: int) -> RoundView:
-        return round_view(find_round(snapshot.state, round), await self.names.of(snapshot))
+        return round_view(snapshot.state, round, await self.names.of(snapshot))

@@ -37,6 +37,7 @@ class RoundGame(Struct):
     score: ByTeam | None
     winner: Team | None
     void: bool
+    withheld: bool
 
 
 class RoundView(Struct):

@@ -4,6 +4,8 @@ from msgspec.structs import asdict, replace
 
 from manille.domain.times import format_time
 from manille.domain.tournaments.chain import TournamentSnapshot
+from manille.domain.tournaments.games import is_open
+from manille.domain.tournaments.rounds import find_round
 from manille.domain.tournaments.standings import Place, club_standings, percentage
 from manille.domain.tournaments.tournament import (
     Entrant,
@@ -63,11 +65,12 @@ def entrant_view(state: Tournament, entrant: Entrant, names: Names) -> schemas.E
 
 
 def entrant_detail(state: Tournament, entrant: Entrant, names: Names) -> schemas.EntrantDetail:
-    place = placing(state.rounds[-1], entrant.id, names) if state.rounds else None
+    place = placing(state, entrant.id, names) if state.rounds else None
     return schemas.EntrantDetail(**asdict(entrant_view(state, entrant, names)), place=place)
 
 
-def placing(round: Round, entrant: str, names: Names) -> schemas.Placing | None:
+def placing(state: Tournament, entrant: str, names: Names) -> schemas.Placing | None:
+    round = state.rounds[-1]
     matches = [match for match in round.matches if entrant in match.entrants]
     if not matches:
         resting = schemas.Placing(round.number, True, None, None, None, [], {})
@@ -79,16 +82,17 @@ def placing(round: Round, entrant: str, names: Names) -> schemas.Placing | None:
         table=now.table,
         seat=next(seat for seat, id in now.seats.items() if id == entrant),
         game=now.game,
-        games=[round_game(match) for match in matches],
+        games=[round_game(state, round.number, match) for match in matches],
         names={id: names[id] for match in matches for id in match.entrants if id in names},
     )
 
 
-def round_view(round: Round, names: Names) -> schemas.RoundView:
+def round_view(state: Tournament, number: int, names: Names) -> schemas.RoundView:
+    round = find_round(state, number)
     people = [*(id for match in round.matches for id in match.entrants), *round.sitting_out]
     return schemas.RoundView(
         round=round.number,
-        games=[round_game(match) for match in round.matches],
+        games=[round_game(state, round.number, match) for match in round.matches],
         sitting_out=list(round.sitting_out),
         names={id: names[id] for id in people if id in names},
         clock=_clock(round),
@@ -96,8 +100,9 @@ def round_view(round: Round, names: Names) -> schemas.RoundView:
     )
 
 
-def round_game(match: Match) -> schemas.RoundGame:
-    result = match.result
+def round_game(state: Tournament, round: int, match: Match) -> schemas.RoundGame:
+    withheld = match.result is not None and not is_open(state, round)
+    result = None if withheld else match.result
     return schemas.RoundGame(
         number=match.number,
         table=match.table,
@@ -105,7 +110,8 @@ def round_game(match: Match) -> schemas.RoundGame:
         game=match.game,
         score=result.score if result else None,
         winner=winner_of(result) if result and not result.void else None,
-        void=bool(result and result.void),
+        void=bool(match.result and match.result.void),
+        withheld=withheld,
     )
 
 

@@ -66,7 +66,7 @@ class Tournaments:
         self._results = Processor(database, Results(writer))
         writer.on_commit.append(self.following.on_commit)
         games.on_commit.append(self._results.on_commit)
-        self.secrecy = Secrecy(states)
+        self.secrecy = Secrecy(database, states)
         viewer.check_tournament_game = self.secrecy.check
 
     def start(self, background: Background) -> None:

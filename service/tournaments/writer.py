@@ -31,7 +31,8 @@ from manille.service.home.rounds import call_to_round
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import CONFLICTS
 from manille.service.tournaments.calls import calls_of
-from manille.service.tournaments.online import OnlineGames, late_feed
+from manille.service.tournaments.held_back import late_feed, opened_games, post_endings
+from manille.service.tournaments.online import OnlineGames
 from manille.service.tournaments.projections import next_duty, project
 from manille.service.tournaments.states import TournamentStates
 
@@ -142,7 +143,8 @@ class TournamentWriter:
         """Write events that were decided, to `announce` after the commit. Raises HeadMoved."""
         after, entries = extend(before, events, self.clock())
         stopped = await self.online.stop(tx, before, after)
-        append = append_of(before, after, entries, late_feed(before, after), key)
+        opened = opened_games(before, after)
+        append = append_of(before, after, entries, late_feed(after, opened), key)
         if not await tx.append([append]):
             raise HeadMoved("the tournament is locked")
         for typist in {name.typed_by for name in names.values() if name and name.typed_by}:
@@ -150,6 +152,8 @@ class TournamentWriter:
                 raise unauthenticated()
         if names:
             await tournaments.write_names(tx, append.key, names)
+        if opened:
+            await post_endings(tx, after, opened)
         if after.state.ended:
             signature = self.signer.sign(signed_message(after.id, after.version, after.hash))
             await tournaments.add_signature(tx, append.key, after.version, signature)

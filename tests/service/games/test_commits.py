@@ -41,7 +41,7 @@ async def test_a_listener_that_raises_fails_neither_the_move_nor_other_listeners
     answers = [game := await here.tables.create(host, NewGame(), None)]
     for seat in SEATS:
         request = SeatRequest() if seat == "north" else SeatRequest(bot="easy")
-        answers.append(await here.tables.sit(host, game.id, seat, request, None))
+        answers.append(await here.seating.sit(host, game.id, seat, request, None))
     ended = await here.writer.change(
         game.id, lambda game: decide(game, own_seat(game, host), Concede())
     )
@@ -52,18 +52,18 @@ async def test_a_listener_that_raises_fails_neither_the_move_nor_other_listeners
 
 
 async def test_an_old_version_is_refused_after_permission_and_a_used_key(here):
-    tables, host, guest = here.tables, await new_caller(here), await new_caller(here)
-    id, key = (await tables.create(host, NewGame(), None)).id, IdempotencyKey(1, 1)
-    seated = await tables.sit(host, id, "north", SeatRequest(), key, {1})
-    assert await tables.sit(host, id, "north", SeatRequest(), key, {1}) == seated
+    seating, host, guest = here.seating, await new_caller(here), await new_caller(here)
+    id, key = (await here.tables.create(host, NewGame(), None)).id, IdempotencyKey(1, 1)
+    seated = await seating.sit(host, id, "north", SeatRequest(), key, {1})
+    assert await seating.sit(host, id, "north", SeatRequest(), key, {1}) == seated
 
-    assert await code_of(tables.leave(guest, id, "north", {1})) == "not_seated"
-    assert await code_of(tables.cancel(guest, id, None, {1})) == "forbidden"
+    assert await code_of(seating.leave(guest, id, "north", {1})) == "not_seated"
+    assert await code_of(seating.cancel(guest, id, None, {1})) == "forbidden"
     assert (
-        await code_of(tables.sit(guest, id, "north", SeatRequest(), None, {1})) == "stale_version"
+        await code_of(seating.sit(guest, id, "north", SeatRequest(), None, {1})) == "stale_version"
     )
-    assert await code_of(tables.leave(host, id, "north", {1})) == "stale_version"
-    assert await code_of(tables.cancel(host, id, None, {1})) == "stale_version"
+    assert await code_of(seating.leave(host, id, "north", {1})) == "stale_version"
+    assert await code_of(seating.cancel(host, id, None, {1})) == "stale_version"
 
-    assert not (await tables.leave(host, id, "north", {1, 2})).game.seats
-    assert (await tables.cancel(host, id, None, {3})).game.ended
+    assert not (await seating.leave(host, id, "north", {1, 2})).game.seats
+    assert (await seating.cancel(host, id, None, {3})).game.ended

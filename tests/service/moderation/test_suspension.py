@@ -7,7 +7,7 @@ from manille.service.api.openapi.operations import OPERATIONS
 from tests.harness import ok, refusal, wait_until
 from tests.service.backends import App
 from tests.service.deals import CONCEDE, LOOK
-from tests.service.moderation.conduct import own_queue, suspend
+from tests.service.moderation.conduct import ids, own_queue, suspend
 from tests.service.tournaments.evenings import Evening
 from tests.service.watching import at_once
 
@@ -51,6 +51,17 @@ def test_a_suspended_player_is_refused_on_every_node_and_away_until_reinstated(c
     assert [line.split()[1:] for line in rulings] == [
         [action, ann.id, "key", app.id] for action in ("reinstate", "suspend")
     ]
+
+
+def test_a_suspended_players_public_table_leaves_the_lobby(store, start_local):
+    api = start_local(**store.settings).api
+    app = App.on(api, store)
+    ann = app.player()
+    public, unlisted = api.empty_table(ann, visibility="public"), api.empty_table(ann)
+    assert ids(api.get("/v1/lobby")) == [public.id]
+    suspend(app, ann)
+    assert ids(api.get("/v1/lobby")) == []
+    assert (public.view()["end_reason"], unlisted.view()["status"]) == ("cancelled", "waiting")
 
 
 def test_what_a_suspended_player_may_still_send():

@@ -36,7 +36,7 @@ async def dealt_game(node, host, **options):
     game = await node.tables.create(host, NewGame(**options), None)
     for seat in SEATS:
         request = SeatRequest() if seat == "north" else SeatRequest(bot="easy")
-        game = await node.tables.sit(host, game.id, seat, request, None)
+        game = await node.seating.sit(host, game.id, seat, request, None)
     return game
 
 
@@ -55,7 +55,7 @@ async def test_a_seed_repeats_tokens_ids_and_shuffles_whatever_bots_do_meanwhile
             bots_only = await node.tables.create(host, NewGame(), None)
             for seat in SEATS if bot_moves else ():
                 request = SeatRequest(bot="easy")
-                bots_only = await node.tables.sit(host, bots_only.id, seat, request, None)
+                bots_only = await node.seating.sit(host, bots_only.id, seat, request, None)
             await moved_on(node, bots_only, bot_moves)
             game = await dealt_game(node, host)
             return player.token, game.hash, game.game.deal.hands

@@ -42,7 +42,7 @@ class Online(Evening):
     def counted(self, round, number):
         def scored():
             game = self.get(f"/rounds/{round}")["games"][number - 1]
-            return game["score"] and game
+            return (game["score"] or game["withheld"]) and game
 
         return wait_until(scored, "the game to be counted")
 

@@ -106,7 +106,7 @@ def examples(game: SampleGame) -> dict[str, Example]:
         stage: views.tournament_view(each, _NAMES, _ORGANISER) for stage, each in stages.items()
     }
     playing, ended = stages["drawn 1"].state, stages["scored 2"].state
-    round = views.round_view(playing.rounds[0], _NAMES)
+    round = views.round_view(playing, 1, _NAMES)
     entrants = [views.entrant_view(playing, each, _NAMES) for each in playing.entrants.values()]
     entrant = views.entrant_detail(playing, playing.entrants["e1"], _NAMES)
     places = standings(ended)
@@ -188,7 +188,8 @@ def examples(game: SampleGame) -> dict[str, Example]:
             {"Start again": {"running": True, "seconds_left": 1500}, "Pause": {"running": False}},
         ),
         "enter_score": Example(
-            views.round_game(ended.rounds[0].matches[0]), {"A slip": msgspec.to_builtins(_SCORE)}
+            views.round_game(ended, 1, ended.rounds[0].matches[0]),
+            {"A slip": msgspec.to_builtins(_SCORE)},
         ),
         "remove_organiser": Example(),
         "withdraw_entrant": Example(),

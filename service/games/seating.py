@@ -1,0 +1,149 @@
+"""Who sits at a table: sitting down, leaving, and breaking it up before the start."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import partial
+
+from manille.domain import invitations, table
+from manille.domain.chain import Snapshot
+from manille.domain.events import Event
+from manille.domain.game import Game
+from manille.domain.refusal import Refusal
+from manille.domain.seats import Seat
+from manille.domain.sentences import say
+from manille.infra.db.database import Database
+from manille.service.api.caller import Caller
+from manille.service.api.idempotency import IdempotencyKey
+from manille.service.api.limits import Limits
+from manille.service.games.access import check_version, check_visible, is_host, own_seat
+from manille.service.games.invitation_caps import check_not_worn
+from manille.service.games.running import running_games
+from manille.service.games.schemas import SeatRequest
+from manille.service.games.tables import check_solver
+from manille.service.games.timing import STAND_IN, is_matched
+from manille.service.games.writer import Writer
+
+
+def falls_with(game: Game, player_id: str) -> bool:
+    """Whether this player laid a table at which strangers would wait, or which waits for them."""
+    needs_them = game.created.visibility == "public" or player_id in game.reserved.values()
+    return game.status == "waiting" and game.created.creator == player_id and needs_them
+
+
+@dataclass
+class Seating:
+    database: Database
+    limits: Limits
+    writer: Writer
+
+    async def sit(
+        self,
+        caller: Caller,
+        game_id: str,
+        seat: Seat,
+        request: SeatRequest,
+        key: IdempotencyKey | None,
+        expected: Container[int] | None = None,
+    ) -> Snapshot:
+        if request.bot == "expert":
+            check_solver()
+        sitter = None if request.bot else caller.player
+        running = await running_games(self.database, self.limits, sitter)
+
+        def authorise(game: Game) -> None:
+            check_visible(game, caller)
+            if request.bot and not is_host(game, caller):
+                raise Refusal(
+                    "forbidden",
+                    say("table.only_creator_seats_bot", "Only the game's creator can seat a bot"),
+                )
+            if not request.bot and not caller.player:
+                raise Refusal(
+                    "forbidden",
+                    say(
+                        "seat.app_cannot_sit", "An app cannot sit: name a player in Manille-Player"
+                    ),
+                )
+
+        def judge(game: Game) -> list[Event]:
+            check_version(game, expected)
+            if request.bot:
+                return table.take_seat(game, seat, bot=request.bot)
+            cut = request.cut.lower() if request.cut else None
+            events = table.take_seat(game, seat, player=caller.player, cut=cut)
+            if not is_matched(game):  # the ticket was counted, and the table starts regardless
+                running.check(self.limits)
+            return events
+
+        return await self.writer.change(game_id, judge, authorise, key)
+
+    async def leave(
+        self, caller: Caller, game_id: str, seat: Seat, expected: Container[int] | None = None
+    ) -> Snapshot:
+        """A player frees their own seat, and the creator anyone's."""
+
+        def judge(game: Game) -> list[Event]:
+            occupant = game.seats.get(seat)
+            is_guest = occupant and occupant.player and occupant.player != caller.player
+            sent_away = is_guest and is_host(game, caller)
+            if occupant and occupant.bot:
+                if not is_host(game, caller):
+                    raise Refusal(
+                        "forbidden",
+                        say(
+                            "table.only_creator_removes_bot",
+                            "Only the game's creator can send a bot away",
+                        ),
+                    )
+            elif not sent_away and own_seat(game, caller) != seat:
+                raise Refusal(
+                    "forbidden", say("seat.not_yours", "You can leave only your own seat")
+                )
+            check_version(game, expected)
+            events = (invitations.send_away if sent_away else table.leave_seat)(game, seat)
+            if is_matched(game):
+                raise Refusal(
+                    "forbidden",
+                    say("table.matched", "A matched table starts by itself: concede once it has"),
+                )
+            if sent_away:
+                check_not_worn(game)
+            return events
+
+        return await self.writer.change(game_id, judge, partial(check_visible, caller=caller))
+
+    async def cancel(
+        self,
+        caller: Caller,
+        game_id: str,
+        key: IdempotencyKey | None,
+        expected: Container[int] | None = None,
+    ) -> Snapshot:
+        def authorise(game: Game) -> None:
+            check_visible(game, caller)
+            if not is_host(game, caller):
+                raise Refusal(
+                    "forbidden",
+                    say("table.only_creator_cancels", "Only the game's creator can cancel it"),
+                )
+
+        def judge(game: Game) -> list[Event]:
+            check_version(game, expected)
+            return table.cancel(game)
+
+        return await self.writer.change(game_id, judge, authorise, key)
+
+    async def vacate(self, game_id: str, player_id: str) -> None:
+        """Free an erased player's seat, or hand it to a bot once the cards are dealt."""
+
+        def judge(game: Game) -> list[Event]:
+            seat = game.seat_of(player_id)
+            if falls_with(game, player_id):
+                return table.cancel(game)
+            if seat is None or game.ended:
+                return []
+            if game.status == "waiting":
+                return table.leave_seat(game, seat)
+            return table.hand_over(game, seat, STAND_IN)
+
+        await self.writer.change(game_id, judge)
