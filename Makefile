@@ -79,7 +79,7 @@ bench-quick: ## Its main measures in short runs, for tuning
 bench-long: ## All of it, with 10 million events and the 10-minute memory run
 	@$(MAKE) --no-print-directory bench ARGS="--long $(ARGS)"
 
-bench-archive: $(DEV) ## The memory of export and audit, for 1,000 and 10,000 games
+bench-archive: $(DEV) ## Memory and time of verify, export, audit and fairplay, for 1,000 and 10,000 games
 	@scripts/install-tools.sh initdb
 	$(BIN)/python -m bench.archive $(ARGS)
 
@@ -122,7 +122,7 @@ $(RUN): pyproject.toml $(LOCK) | $(BIN)/python
 	@touch $@
 
 $(DEV): pyproject.toml $(LOCK) | $(BIN)/python
-	$(INSTALL) --editable ".[solver,dev]"
+	$(INSTALL) --editable ".[solver,parquet,dev]"
 	@touch $@ $(RUN)
 
 include openapi/clients.mk

@@ -21,13 +21,17 @@ ID = re.compile(r"[!#-\[\]-~]{1,128}")
 def check_link(entry: Entry, version: int, previous: str) -> None:
     """That an entry is `version`, and follows the hash `previous`."""
     if entry.version != version:
-        raise Unsound(version, f"it is missing: version {entry.version} stands in its place")
+        raise Unsound(
+            version, f"it is missing: version {entry.version} stands in its place", "changed"
+        )
     try:
         at = format_time(entry.at)
     except (OverflowError, TypeError):
         raise Unsound(version, "its time is not a date") from None
     if link(previous, version, at, entry.body) != entry.hash:
-        raise Unsound(version, "the hash does not match the entry and the chain before it")
+        raise Unsound(
+            version, "the hash does not match the entry and the chain before it", "changed"
+        )
 
 
 def checked_event(entry: Entry, version: int, previous: str) -> Event:
@@ -51,9 +55,9 @@ def _unsealed(entry: Entry, public: GameCreated | Dealt) -> Event:
     if b'"sealed":' in entry.body:
         raise Unsound(entry.version, "`sealed` stands in the public part of the event")
     if not entry.sealed:
-        raise Unsound(entry.version, "`sealed` is missing")
+        raise Unsound(entry.version, "`sealed` is missing", "changed")
     if sha256(entry.sealed).hexdigest() != public.seal:
-        raise Unsound(entry.version, "`sealed` does not match its seal")
+        raise Unsound(entry.version, "`sealed` does not match its seal", "changed")
     event = entry.event()
     assert isinstance(event, (GameCreated, Dealt)) and event.sealed
     _check_json(entry.sealed, event.sealed)

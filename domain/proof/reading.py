@@ -66,7 +66,7 @@ def record_from(document: object) -> Record:
     try:
         signature = msgspec.convert(document.get("signature"), Signature | None)
     except msgspec.ValidationError as error:
-        flaw = Unsound(len(entries) or 1, f"the signature is malformed: {error}")
+        flaw = Unsound(len(entries) or 1, f"the signature is malformed: {error}", "signature")
         return Record(game, entries, None, flaw)
     return Record(game, entries, signature, None, version)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from msgspec import Struct
 
 from manille.domain.chain import Entry
-from manille.domain.events import Event
+from manille.domain.events import Dealt, Event
 from manille.domain.evolve import evolve
 from manille.domain.game import NO_GAME, Game
 from manille.domain.proof.flaws import NewerVersion, Unsound
@@ -56,11 +56,14 @@ def verify_entries(game_id: str, entries: Iterable[Entry]) -> Verified:
         due = due or _follows(game, event)
         expected = due.pop(0)
         if event != expected and (reason := difference(game, event, expected)):
-            raise Unsound(version, reason)
+            dealing = isinstance(event, Dealt) and isinstance(expected, Dealt)
+            raise Unsound(version, reason, "unfair_deal" if dealing else "broken_rules")
         game, previous = evolve(game, event), entry.hash
     if due or not game.version:
         kind = type(due[0]).__name__ if due else "GameCreated"
-        raise Unsound(game.version + 1, f"it is missing: the entries stop where {kind} is due")
+        raise Unsound(
+            game.version + 1, f"it is missing: the entries stop where {kind} is due", "incomplete"
+        )
     # `seats` is in the order of sitting down, and has forgotten whoever left.
     cutters = tuple(seat for seat, occupant in game.seats.items() if occupant.cut)
     return Verified(game_id, previous, game, cutters)
@@ -87,7 +90,7 @@ def verify_game(
     if signature:
         _check_signature(found, signature, is_valid)
     elif found.game.ended:
-        raise Unsound(found.version, "the game has ended but is not signed")
+        raise Unsound(found.version, "the game has ended but is not signed", "signature")
     pinned_versions = _check_pins(entries, signature, keys, hashes)
     return Verified(
         found.id,
@@ -124,6 +127,7 @@ def verify_record(
         raise Unsound(
             found.version,
             f"its events are of format_version {needed}, yet it says {record.format_version}",
+            "signature",
         )
     return found
 
@@ -134,7 +138,9 @@ def _follows(game: Game, event: Event) -> list[Event]:
     except Refusal as refusal:
         seat = getattr(event, "seat", None)
         what = type(event).__name__ + (f" by {seat}" if seat else "")
-        raise Unsound(game.version + 1, f"{what} is not allowed: {refusal}") from None
+        raise Unsound(
+            game.version + 1, f"{what} is not allowed: {refusal}", "broken_rules"
+        ) from None
 
 
 def _check_pins(
@@ -145,17 +151,25 @@ def _check_pins(
 ) -> tuple[int, ...]:
     """Gives the versions of the pinned hashes."""
     if keys and signature and signature.public_key not in keys:
-        raise Unsound(len(entries), f"signed by {signature.public_key}, not by a pinned key")
+        raise Unsound(
+            len(entries), f"signed by {signature.public_key}, not by a pinned key", "other_key"
+        )
     versions = {entry.hash: entry.version for entry in entries} if hashes else {}
     for pinned in hashes:
         if pinned not in versions:
-            raise Unsound(None, f"no entry has the pinned hash {pinned}: this is another history")
+            raise Unsound(
+                None,
+                f"no entry has the pinned hash {pinned}: this is another history",
+                "other_history",
+            )
     return tuple(sorted({versions[pinned] for pinned in hashes}))
 
 
 def _check_ended(found: Verified) -> None:
     if not found.game.ended:
-        raise Unsound(found.version + 1, "it is missing: the entries stop before the game's end")
+        raise Unsound(
+            found.version + 1, "it is missing: the entries stop before the game's end", "incomplete"
+        )
 
 
 def _check_signature(found: Verified, signature: Signature, is_valid: SignatureCheck) -> None:
@@ -166,4 +180,6 @@ def _check_signature(found: Verified, signature: Signature, is_valid: SignatureC
         and _HEX_64_BYTES.fullmatch(signature.value)
         and is_valid(signature, message)
     ):
-        raise Unsound(found.version, "the signature does not match the end of the chain")
+        raise Unsound(
+            found.version, "the signature does not match the end of the chain", "signature"
+        )

@@ -66,6 +66,21 @@ async def game_keys(sql: Sql) -> AsyncIterator[int]:
         )
 
 
+async def last_moved_at(sql: Sql, key: int) -> int | None:
+    """The time of the event at a game's head, without reading the game. None if it is damaged."""
+    rows = await sql.fetch(
+        """SELECT e.at FROM games g JOIN events e ON e.game_key = g.key AND e.version = g.version
+           WHERE g.key = $1""",
+        key,
+    )
+    return next((at for (at,) in rows if isinstance(at, int)), None)
+
+
+async def first_event(sql: Sql, key: int) -> str | None:
+    rows = await sql.fetch("SELECT body FROM events WHERE game_key = $1 AND version = 1", key)
+    return first(str, rows)
+
+
 async def read_head(sql: Sql, key: int, *, lock: bool = False) -> Head | None:
     query = "SELECT id, version, hash, turn, format FROM games WHERE key = $1"
     return first(Head, await sql.fetch(f"{query} FOR UPDATE" if lock else query, key))

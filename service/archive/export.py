@@ -1,7 +1,8 @@
-"""Writing every game that has ended, one record to a line."""
+"""Going through the games that have ended, and writing them one record to a line."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 
@@ -15,6 +16,8 @@ from manille.infra.stores.events import read_guests
 from manille.infra.stores.metadata import read_metadata
 from manille.infra.stores.rated_games import came_alone
 from manille.infra.stores.stored_games import StoredGame
+from manille.service.archive.selection import Selection
+from manille.service.archive.tables import GameToExport
 from manille.service.archive.tournaments import DuplicateRounds, Walked, export_tournaments
 from manille.service.archive.walk import Progress, check_head, each_game, stored_entries
 
@@ -29,34 +32,62 @@ class Exported:
 
 
 async def export_games(
-    database: Database, write: Callable[[bytes], object], progress: Progress, *, names: bool
+    database: Database,
+    selection: Selection,
+    write: Callable[[GameToExport], Awaitable[None]],
+    progress: Progress,
+    *,
+    names: bool,
 ) -> Exported:
     """A running game is left out: its secret gives away each hand, and every deal to come."""
     done, in_a_duplicate_round = Exported(), DuplicateRounds(database).hold
 
     async def export(game: StoredGame) -> None:
-        entries = stored_entries(game)
+        id, entries = game.head.id, stored_entries(game)
         check_head(game, entries)
-        line = _line(game, entries)
-        if line is None or await in_a_duplicate_round(entries):
+        record = _line(game, entries)
+        if record is None or await in_a_duplicate_round(entries):
             done.running += 1
-            return
-        if names and (guests := await read_guests(database, game.head.id)):
-            names_json = msgspec.json.encode(guests, order="sorted")
-            line = b'%b,"names":%b}' % (line.removesuffix(b"}"), names_json)
-        if noted := (await read_metadata(database, [game.head.id])).get(game.head.id):
-            line = b'%b,"metadata":%b}' % (line.removesuffix(b"}"), msgspec.json.encode(noted))
-        if game.voided_at is not None:
-            at = format_time(game.voided_at).encode()
-            line = b'%b,"voided_at":"%b"}' % (line.removesuffix(b"}"), at)
-        if await came_alone(database, game.head.id):
-            line = b'%b,"came_alone":true}' % line.removesuffix(b"}")
-        write(line + b"\n")
-        done.games += 1
+        elif selection.has_time(entries[-1].at):  # it may have ended since it was selected
+            assert game.signature
+            guests = await read_guests(database, id) if names else {}
+            noted = (await read_metadata(database, [id])).get(id, {})
+            await write(
+                GameToExport(id, entries, game.signature, record, guests, noted, game.voided_at)
+            )
+            done.games += 1
 
-    skipped = await each_game(database, progress, export)
+    skipped = await each_game(database, progress, export, partial(selection.may_have, database))
     done.damaged, done.newer = skipped.damaged, skipped.newer
-    done.tournaments = await export_tournaments(database, write, progress, names=names)
+    return done
+
+
+async def export_lines(
+    database: Database,
+    selection: Selection,
+    write: Callable[[bytes], object],
+    progress: Progress,
+    *,
+    names: bool,
+) -> Exported:
+    """JSON Lines: the games, then the tournaments."""
+
+    async def write_line(game: GameToExport) -> None:
+        beside = {
+            "names": dict(sorted(game.names.items())),
+            "metadata": game.metadata,
+            "voided_at": game.voided_at is not None and format_time(game.voided_at),
+            "came_alone": await came_alone(database, game.id),
+        }
+        line = game.record
+        if extras := {name: value for name, value in beside.items() if value}:
+            line = line.removesuffix(b"}") + b"," + msgspec.json.encode(extras).removeprefix(b"{")
+        write(line + b"\n")
+
+    done = await export_games(database, selection, write_line, progress, names=names)
+    done.tournaments = await export_tournaments(
+        database, write, progress, names=names, wanted=selection.has
+    )
     return done
 
 

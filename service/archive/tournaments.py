@@ -147,13 +147,21 @@ async def rebuild_tournaments(database: Database, progress: Progress) -> Walked:
 
 
 async def export_tournaments(
-    database: Database, write: Callable[[bytes], object], progress: Progress, *, names: bool
+    database: Database,
+    write: Callable[[bytes], object],
+    progress: Progress,
+    *,
+    names: bool,
+    wanted: Callable[[str | None, int], bool],
 ) -> Walked:
-    """Those that have ended. Their games have lines of their own."""
+    """Those that have ended. Their games have lines of their own.
+
+    `wanted` is asked with a tournament's app, and the time of its last change.
+    """
 
     async def export(stored: Stored) -> bool:
         head, snapshot, entries = stored
-        if not snapshot.state.ended:
+        if not snapshot.state.ended or not wanted(snapshot.state.created.app, snapshot.at):
             return False
         signature = await tournaments.read_signature(database, head.key, head.version)
         check_signed(snapshot, signature, is_valid)

@@ -33,7 +33,10 @@ class Skipped:
 
 
 async def each_game(
-    database: Database, progress: Progress, work: Callable[[StoredGame], Awaitable[None]]
+    database: Database,
+    progress: Progress,
+    work: Callable[[StoredGame], Awaitable[None]],
+    wanted: Callable[[int], Awaitable[bool]] | None = None,
 ) -> Skipped:
     """Do `work` for each game, and go on past any that is Unsound or of a newer release."""
     skipped = Skipped()
@@ -41,7 +44,7 @@ async def each_game(
     async for key in game_keys(database):
         game = None
         try:
-            if game := await _read(database, key):
+            if (not wanted or await wanted(key)) and (game := await _read(database, key)):
                 if isinstance(game.head.format, int):
                     check_format(game.head.format)
                 await work(game)

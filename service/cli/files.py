@@ -23,6 +23,7 @@ from manille.domain.proof import (
     read_record,
     verify_record,
 )
+from manille.domain.proof.headline import flaw_headline, flaw_place
 from manille.domain.record import Signature
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
@@ -88,7 +89,8 @@ def verified_record(
     except Unreadable as error:
         raise UnreadableFile(path, error) from None
     except Unsound as flaw:
-        raise UnsoundFile(path, f"unsound: {flaw}") from None
+        said = flaw_headline(flaw, flaw_place(flaw, record.entries))
+        raise UnsoundFile(path, f"{said} It is unsound: {flaw}") from None
 
 
 def read_bytes(path: str | Path) -> bytes:

@@ -28,7 +28,7 @@ def tournament_verdict(
     keys: Collection[str],
     hashes: Collection[str],
 ) -> str:
-    games = (record for file in game_files for record in _records_in(file))
+    games = (record for file in game_files for record in records_in(file))
     try:
         record = tournament_from(read_json(data))
         verified = verify_tournament(record, is_valid, games=games, keys=keys, hashes=hashes)
@@ -50,7 +50,7 @@ def tournament_verdict(
     return "\n".join(lines)
 
 
-def _records_in(path: str) -> Iterator[Record]:
+def records_in(path: str) -> Iterator[Record]:
     """One record, or an export with one on each line."""
     try:
         with open(path, "rb") as file:

@@ -81,7 +81,8 @@ def test_an_unreadable_file_exits_2_in_one_line(command, content):
 def test_a_missing_file_a_folder_and_a_huge_file_exit_2(command, tmp_path):
     with (tmp_path / "huge").open("wb") as huge:
         huge.truncate(MAX_RECORD_BYTES * 100)
-    for name, cause in [("gone\n", "No such file"), (".", "directory"), ("huge", "too large")]:
+    (tmp_path / "empty").mkdir()
+    for name, cause in [("gone\n", "No such file"), ("empty", "directory"), ("huge", "too large")]:
         code, line = failure(manille(command, tmp_path / name))
         assert code == 2 and cause in line
 
