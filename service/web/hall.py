@@ -6,6 +6,7 @@ from ipaddress import ip_address
 import ifaddr
 import segno
 from litestar import Response, get, post
+from litestar.params import RawBody
 from litestar.types import ControllerRouterHandler
 
 from manille.service.api.static import AnyRequest
@@ -58,7 +59,7 @@ def hall(request: AnyRequest) -> Response[dict[str, object]]:
     sync_to_thread=True,
     request_max_body_size=MAX_LINK_BYTES,
 )
-def qr_code(body: bytes) -> Response[list[list[int]]]:
+def qr_code(body: RawBody) -> Response[list[list[int]]]:
     """The rows of the link's code, with 1 for a dark square."""
     code = segno.make_qr(body, error="m", mask=_MASK)
     return Response([list(row) for row in code.matrix], headers=_NOT_KEPT)

@@ -30,9 +30,10 @@ def layout_of(rows: list[Row], *, pairs: bool) -> Layout:
     if header := _header(rows):
         below = [row for row in rows if row.line > header.line and row.filled != header.filled]
         return Layout(columns_of(header.cells), below, len(header.cells))
+    for row in rows[: _TITLE_ROWS + 1]:
+        if "club" in map(role_of, row.cells):  # a header, with no word for the names
+            raise _needs_header(row)
     rows = _without_title(rows)
-    if rows and "club" in map(role_of, rows[0].cells):  # a header, with no word for the names
-        raise _needs_header(rows[0])
     return Layout(_guess_columns(rows, pairs=pairs), rows)
 
 

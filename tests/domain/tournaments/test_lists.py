@@ -108,6 +108,7 @@ def test_reserves(text):
         ("Naam;Maat\nAn;Bo", "partner", 2),
         ("An;Maes\nBo;Claes\nCas;Smet\nDirk;Wouters", "needs_header", 1),
         ("Wie;Club\nAn;Harten Aas", "needs_header", 1),
+        ("Nr;Club\n1;De Zot\n2;Harten Aas", "needs_header", 1),
         ("An;Maes;Harten Aas", "needs_header", 1),
         ("An" + ";x" * 100, "too_wide", 1),
         ("Naam;Club\n;\n", "empty", None),
