@@ -49,7 +49,7 @@ def assert_auto_only_while_away(moves):
 
 
 def test_a_player_leaves_returns_and_finishes_a_game_that_verifies(node, tmp_path):
-    table = node.api.table(rules={"deal_limit": 2})
+    table = node.api.table(rules={"deal_limit": 2, "target": 1000})
     table.play(8)
     assert ok(away(table, "east"))["away"] == ["east"]
     play_around(table, lambda view: view["deal"] == 2 and view["phase"] == "playing")
