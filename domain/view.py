@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from manille.domain.actions import Action
 from manille.domain.cards import Card, Cards, Trump
@@ -194,11 +195,22 @@ def view(
         game.away,
         game.stalled_by,
         playing.points if playing else NOTHING,
-        _why_not(game, playing) if playing and playing.trick and playing.turn == reader else (),
+        _why_not(game, reader),
         game.reserved,
         created.rematch_of,
         game.invited,
         game.created.tournament,
+    )
+
+
+def from_seat(public: View, game: Game, reader: Seat | None) -> View:
+    """What `view` gives for `reader`, made from a spectator's view of the same game."""
+    return replace(
+        public,
+        you=reader,
+        hand=_hand(game, reader),
+        legal_actions=legal_actions(game, reader),
+        why_not=_why_not(game, reader),
     )
 
 
@@ -215,9 +227,13 @@ def seats_of(game: Game, names: Names) -> Seats:
     return Seats(*sitters)
 
 
-def _why_not(game: Game, phase: Playing) -> tuple[BarredCard, ...]:
-    assert game.deal
-    hand = game.deal.hands[phase.turn]
+def _why_not(game: Game, reader: Seat | None) -> tuple[BarredCard, ...]:
+    deal = game.deal
+    if not (deal and isinstance(phase := deal.phase, Playing)):
+        return ()
+    if phase.turn != reader or not phase.trick:
+        return ()
+    hand = deal.hands[phase.turn]
     codes = game.rulebook.barred(hand, phase.trick, phase.calls.trump, game.rules)
     return tuple([BarredCard(card, code) for card, code in codes.items()])
 

@@ -14,7 +14,7 @@ from manille.infra.db.database import Database
 from manille.infra.stores import home
 from manille.infra.stores.home import Horizon, Topic
 from manille.service.api.caller import Caller
-from manille.service.live.hub import Waiter
+from manille.service.live.waiter import Waiter
 from manille.service.runtime.clock import Clock
 
 POLL_SECONDS = 0.2
@@ -86,6 +86,7 @@ class HomeChanges:
         try:
             yield listener
         finally:
+            listener.close()
             screen.listeners.remove(listener)
             if not screen.listeners:
                 del self._screens[player]

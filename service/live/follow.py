@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from time import monotonic
 from typing import NamedTuple
 
@@ -11,20 +12,23 @@ import msgspec
 from manille.domain.chain import Entry, Stream
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
+from manille.domain.view import from_seat
 from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores.events import LAST_VERSION, read_entries
 from manille.service.accounts.identities import Identities
+from manille.service.api.caller import SPECTATOR
 from manille.service.api.long_work import ENTRIES_IN_A_REQUEST, LongWork, pause
 from manille.service.games.access import check_still_visible
 from manille.service.games.timelines import SLICE
 from manille.service.games.viewer import Viewer
-from manille.service.live.hub import Listener, ViewFrame
+from manille.service.live.hub import Drawn, Listener
 from manille.service.live.presence import Audience
 
 DEFAULT_WAIT_SECONDS = 25
 MAX_WAIT_SECONDS = 120
 _BEATS = 250
 HEARTBEAT = b": heartbeat\n\n"
+_encode = msgspec.json.Encoder().encode
 
 Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
 
@@ -106,9 +110,11 @@ class Follower:
         # The answer has begun, so all that is left to do is end it. The client will reconnect.
         with suppress(Refusal, Unavailable):
             watch, viewed, told = listener.watch, 0, None
+            checked = -1  # the generation of identities in which the credentials last held
             while not listener.closed:
                 stream = watch.stream
-                if watch.doubted or (stream.version == viewed and not listener.must_reauthenticate):
+                version = stream.version
+                if watch.doubted or (version == viewed and not listener.must_reauthenticate):
                     if stream.game.ended and not watch.doubted:
                         return
                     present = audience.seats(stream.game)
@@ -118,9 +124,10 @@ class Follower:
                     elif not await listener.wait(until_heartbeat(self.heartbeat_seconds)):
                         yield HEARTBEAT
                     continue
-                entries = watch.entries_after(sent) if sent < stream.version else []
-                listener.must_reauthenticate = False
-                await recheck()
+                entries = watch.entries_after(sent) if sent < version else []
+                if listener.must_reauthenticate or not self.identities.is_at(checked):
+                    listener.must_reauthenticate, checked = False, self.identities.generation
+                    await recheck()
                 check_still_visible(stream.game, listener.caller)
                 if entries is None:
                     entries = await self._catch_up(stream, sent)
@@ -128,8 +135,8 @@ class Follower:
                         return
                 chunk = b"".join(map(_entry_frame, entries))
                 sent += len(entries)
-                if sent >= stream.version > viewed:
-                    chunk, viewed = chunk + await self._view_frame(listener, stream), stream.version
+                if sent >= version > viewed:
+                    chunk, viewed = chunk + await self._view_frame(listener, stream), version
                 if chunk:
                     yield chunk
         if listener.rewound:
@@ -145,15 +152,18 @@ class Follower:
             return await read_entries(self.database, stream.id, sent, sent + SLICE)
 
     async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
-        seat = stream.game.seat_of(listener.caller.player)
-        frames, generation = listener.watch.frames, self.identities.generation
-        frame = frames.get(seat)
-        if frame is None or (frame.version, frame.generation) != (stream.version, generation):
-            view = msgspec.json.encode(await self.viewer.draw(stream, listener.caller))
-            id = b"id: %b\n" % _last_id(stream.version) if stream.game.ended else b""
-            text = b"%bevent: view\ndata: %b\n\n" % (id, view)
-            frame = frames[seat] = ViewFrame(stream.version, generation, text)
-        return frame.text
+        """What all may see is drawn by the first listener, and each seat adds its own cards."""
+        watch, game, generation = listener.watch, stream.game, self.identities.generation
+        drawn = watch.drawn
+        if drawn is None or drawn.version != game.version or drawn.generation != generation:
+            public = await self.viewer.draw(stream, SPECTATOR)
+            drawn = watch.drawn = Drawn(game.version, generation, public, {})
+        seat = game.seat_of(listener.caller.player)
+        if seat not in drawn.frames:
+            view = _encode(from_seat(drawn.public, game, seat))
+            id = b"id: %b\n" % _last_id(game.version) if game.ended else b""
+            drawn.frames[seat] = b"%bevent: view\ndata: %b\n\n" % (id, view)
+        return drawn.frames[seat]
 
 
 def _rewound_frame(listener: Listener) -> bytes:
@@ -161,5 +171,6 @@ def _rewound_frame(listener: Listener) -> bytes:
     return b"id: 0\nevent: rewound\ndata: %b\n\n" % data
 
 
+@lru_cache(maxsize=256)  # the listeners of a game are sent an entry one after the other
 def _entry_frame(entry: Entry) -> bytes:
     return b"id: %d\nevent: entry\ndata: %b\n\n" % (entry.version, entry.json())

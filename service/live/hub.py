@@ -16,6 +16,7 @@ from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
 from manille.domain.sentences import say
+from manille.domain.view import View
 from manille.infra.db.database import Database
 from manille.infra.redis.link import RedisLink
 from manille.infra.redis.wakeups import Wakeups
@@ -23,6 +24,7 @@ from manille.infra.stores.events import key_of, read_versions
 from manille.service.api import limits
 from manille.service.api.caller import Caller
 from manille.service.games.states import States
+from manille.service.live.waiter import Waiter
 from manille.service.runtime.background import Background, guarded
 from manille.service.runtime.metrics import LISTENERS
 
@@ -32,42 +34,13 @@ HEADS_POLLED_A_SECOND = 2000
 _RECENT_ENTRIES = 8
 
 
-class ViewFrame(NamedTuple):
-    """A reader's view is encoded once, for a version of the game and a generation of names."""
+class Drawn(NamedTuple):
+    """The views of one version of a game, under one generation of names. Each is encoded once."""
 
     version: int
     generation: int
-    text: bytes
-
-
-class Waiter:
-    """A caller who holds a stream or a long poll open."""
-
-    __slots__ = ("_waiter", "caller", "closed", "must_reauthenticate")
-
-    def __init__(self, caller: Caller) -> None:
-        self.caller = caller
-        self.closed = False
-        self.must_reauthenticate = False  # their credentials may have been revoked
-        self._waiter: asyncio.Future[bool] | None = None
-
-    async def wait(self, seconds: float) -> bool:
-        """False if nothing happened in that time."""
-        loop = asyncio.get_running_loop()
-        self._waiter = loop.create_future()
-        timer = loop.call_later(seconds, self.wake, False)
-        try:
-            return await self._waiter
-        finally:
-            timer.cancel()
-
-    def wake(self, news: bool = True) -> None:
-        if self._waiter and not self._waiter.done():
-            self._waiter.set_result(news)
-
-    def close(self) -> None:
-        self.closed = True
-        self.wake()
+    public: View
+    frames: dict[Seat | None, bytes]
 
 
 class Listener(Waiter):
@@ -82,14 +55,14 @@ class Listener(Waiter):
 class Watch:
     """One game, shared by all its listeners. It holds no queue for any of them."""
 
-    __slots__ = ("doubted", "frames", "key", "listeners", "reading", "recent", "stale", "stream")
+    __slots__ = ("doubted", "drawn", "key", "listeners", "reading", "recent", "stale", "stream")
 
     def __init__(self, stream: Stream) -> None:
         self.key = key_of(stream.id)
         self.stream = stream
         self.recent: deque[Entry] = deque(maxlen=_RECENT_ENTRIES)
         self.listeners: set[Listener] = set()
-        self.frames: dict[Seat | None, ViewFrame] = {}
+        self.drawn: Drawn | None = None
         self.reading = self.stale = False
         self.doubted = False  # a new epoch has begun, and the database may have lost `stream`
 
@@ -100,7 +73,7 @@ class Watch:
         if entries[0].version > known + 1:
             self.recent.clear()
         self.recent.extend(entry for entry in entries if entry.version > known)
-        self.stream, self.frames = stream, {}
+        self.stream, self.drawn = stream, None
         for listener in self.listeners:
             listener.wake()
 
@@ -145,7 +118,7 @@ class Hub:
             self._refresh(watch)
         elif stream.version > watch.stream.version:
             watch.recent.clear()
-            watch.stream, watch.frames = stream, {}
+            watch.stream, watch.drawn = stream, None
             for other in watch.listeners:
                 other.wake()
         listener = Listener(watch, caller)
@@ -155,6 +128,7 @@ class Hub:
         try:
             yield listener
         finally:
+            listener.close()
             self._count(holders, -1)
             watch.listeners.discard(listener)
             if not watch.listeners:
@@ -267,6 +241,7 @@ class Hub:
             try:
                 yield waiter
             finally:
+                waiter.close()
                 self._elsewhere.discard(waiter)
 
     def _make_room(self, caller: Caller, address: str) -> list[str]:

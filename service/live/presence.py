@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
-from manille.domain.game import Game
-from manille.domain.seats import SEATS
+from manille.domain.game import Game, Occupant
+from manille.domain.seats import SEATS, Seat
 from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores import presence
 from manille.infra.stores.events import key_of
@@ -40,18 +40,31 @@ def by_seat(game: Game, players: set[str]) -> SeatsPresent:
     return SeatsPresent(*[seat in seats and seats[seat].player in players for seat in SEATS])
 
 
+class _Seated(Struct, gc=False):
+    players: set[str]
+    occupants: dict[Seat, Occupant]
+    seats: SeatsPresent
+
+
 class Audience:
     """This node's streams of one game. `present` is None until the other nodes have been asked."""
 
-    __slots__ = ("elsewhere", "listeners", "present")
+    __slots__ = ("_seated", "elsewhere", "listeners", "present")
 
     def __init__(self) -> None:
         self.listeners: set[Listener] = set()
         self.elsewhere: set[str] | None = None
         self.present: set[str] | None = None
+        self._seated: _Seated | None = None
 
     def seats(self, game: Game) -> SeatsPresent | None:
-        return None if self.present is None else by_seat(game, self.present)
+        """Every listener asks after every move, which seldom changes the answer."""
+        if self.present is None:
+            return None
+        last = self._seated
+        if not (last and last.players is self.present and last.occupants is game.seats):
+            last = self._seated = _Seated(self.present, game.seats, by_seat(game, self.present))
+        return last.seats
 
 
 class Presence:

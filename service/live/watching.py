@@ -17,8 +17,9 @@ from manille.service.games.access import check_still_visible
 from manille.service.games.states import States
 from manille.service.games.viewer import Viewer
 from manille.service.live.follow import DEFAULT_WAIT_SECONDS, Follower, Position, wait_past
-from manille.service.live.hub import Hub, Listener, Waiter
+from manille.service.live.hub import Hub, Listener
 from manille.service.live.presence import Presence, SeatsPresent, by_seat
+from manille.service.live.waiter import Waiter
 
 
 @dataclass

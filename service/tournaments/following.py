@@ -17,7 +17,8 @@ from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores import tournaments
 from manille.infra.stores.events import key_of
 from manille.service.api.context import RequestContext
-from manille.service.live.hub import Hub, Waiter
+from manille.service.live.hub import Hub
+from manille.service.live.waiter import Waiter
 from manille.service.tournaments.access import check_visible
 from manille.service.tournaments.organising import Organising
 from manille.service.tournaments.states import TournamentStates

@@ -6,6 +6,7 @@ from manille.domain import SEATS, ChooseTrump, Look, PlayCard, Refusal, decide, 
 from manille.domain.cards import DECK, in_order
 from manille.domain.events import SealedGame
 from manille.domain.game import Calling
+from manille.domain.view import from_seat
 from tests.domain.games import Table, any_table
 
 
@@ -41,6 +42,16 @@ def test_no_view_and_no_refusal_depends_on_a_hidden_card(seed):
                 action = PlayCard(table.random.choice(DECK))
                 assert len({refusal(game, reader, action) for game in games}) == 1
         table.move()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_seats_view_can_be_made_from_a_spectators(seed):
+    table = any_table(seed)
+    while table.game.deal and table.game.deals_dealt < 3:
+        table.move()
+        public = view(table.game, None)
+        for reader in (None, *SEATS):
+            assert from_seat(public, table.game, reader) == view(table.game, reader)
 
 
 @pytest.mark.parametrize("action", [Look(), ChooseTrump("clubs", blind=True)])
