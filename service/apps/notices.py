@@ -3,7 +3,8 @@
 A notice is the body of a webhook. It holds no card and no name.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -47,6 +48,7 @@ NoticeType = Literal[
     "tournament.round",
 ]
 OFFERS: tuple[NoticeType, ...] = ("game.invited", "game.matched", "game.rematch")
+_TURN_ID = re.compile(r"(?P<game>.+)_(?P<version>\d+)_your_turn_[0-9a-f]{8}")  # see `_id_of`
 ExternalId = Annotated[
     str | None, Meta(description="The app's own id for `player`, if it has one.")
 ]
@@ -118,6 +120,14 @@ def _id_of(notice: Notice, after: Stream) -> str:
     # After a failover, another move can get this version. It is not a repeat.
     id = f"{after.id}_{after.version}_{notice.type.removeprefix('game.')}_{after.hash[:8]}"
     return f"{id}_{str(notice.data.player)[:8]}" if notice.type in OFFERS else id
+
+
+def overtaken_turns(ids: Iterable[str]) -> list[str]:
+    """Of these notices, each `game.your_turn` for whose game there is a later one."""
+    turns = [found for id in ids if (found := _TURN_ID.fullmatch(id))]
+    turns.sort(key=lambda turn: int(turn["version"]))
+    latest = {turn["game"]: turn for turn in turns}
+    return [turn.string for turn in turns if turn is not latest[turn["game"]]]
 
 
 async def post_notices(

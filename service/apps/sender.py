@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
+from time import monotonic
 
 import msgspec
 
@@ -17,6 +18,7 @@ from manille.infra.db.appends import ABSENT_AFTER_MS
 from manille.infra.db.database import Database
 from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.outbound.webhook_client import Answer, WebhookClient
+from manille.infra.recent import Recent
 from manille.infra.stores import webhooks
 from manille.infra.stores.webhooks import (
     Attempt,
@@ -25,6 +27,7 @@ from manille.infra.stores.webhooks import (
     StoredWebhook,
     Unsent,
 )
+from manille.service.apps.notices import overtaken_turns
 from manille.service.apps.sifting import Json, Sifter
 from manille.service.apps.signatures import key_for, signed_headers
 from manille.service.runtime.background import Background, guarded
@@ -38,6 +41,9 @@ POLL_SECONDS = 1.0  # for retries, and for what another node left behind
 _PAUSE_SECONDS = 0.025  # so that a busy worker's deliveries share their commits
 _CLAIM_MARGIN_SECONDS = 3
 _LONGEST_PAUSE_MS = 60_000  # between two looks at a player who is present and has to move
+_SWEEP_SECONDS = 0.5
+_SWEPT_AT_ONCE = 2000
+_WEBHOOKS_REMEMBERED = 10_000
 _GONE = 410
 
 
@@ -76,6 +82,7 @@ class Sender:
         self._under_way = Counter[str]()
         self._unsettled: list[Attempt] = []
         self._unsent: list[Unsent] = []
+        self._next_sweep = Recent[str, float](_WEBHOOKS_REMEMBERED)
 
     def wake(self) -> None:
         self._news.set()
@@ -104,6 +111,9 @@ class Sender:
         ended, unsent, claimed = self._unsettled[:], self._unsent[:], []
         if not (due or ended or unsent):
             return
+        for webhook in due:
+            if webhook.only_absent and monotonic() >= (self._next_sweep.get(webhook.id) or 0):
+                await self._sweep(webhook.id, now)
         async with self._database.transaction() as tx:
             await webhooks.settle(tx, ended)
             if unsent:
@@ -119,6 +129,20 @@ class Sender:
         for webhook, delivery in claimed:
             self._under_way[webhook.id] += 1
             self._background.start(self._send(webhook, delivery))
+
+    async def _sweep(self, webhook: str, now: int) -> None:
+        """Drop the turns that have been played, before they fall due and are judged one by one.
+
+        At a lively table that is nearly all of them, and an absent player's would wait behind them.
+        """
+        waiting = await webhooks.untried(
+            self._database, webhook, now + ABSENT_AFTER_MS, _SWEPT_AT_ONCE
+        )
+        if played := overtaken_turns(waiting):
+            async with self._database.transaction() as tx:
+                await webhooks.drop_untried(tx, webhook, played)
+        if len(waiting) < _SWEPT_AT_ONCE or not played:
+            self._next_sweep.put(webhook, monotonic() + _SWEEP_SECONDS)
 
     async def _send(self, webhook: StoredWebhook, delivery: StoredDelivery) -> None:
         try:

@@ -6,6 +6,8 @@ from datetime import datetime
 from manille.infra.db.appends import ABSENT_AFTER_MS
 from manille.service.apps.schemas import FIRST_TYPES, NOTICE_TYPES
 from tests.harness import SEATS, ok, wait_until
+from tests.service.backends import App
+from tests.service.conftest import TO_LOOPBACK
 from tests.service.deals import CONCEDE
 from tests.service.home.listening import TICKET, tables
 
@@ -140,3 +142,30 @@ def test_only_absent_sends_no_turn_to_those_present_and_one_who_has_left_gets_th
         wait_until(lambda: turns() and settled(app, webhook))
     [turn] = turns()
     assert (turn["external_id"], turn["version"]) == (f"user-{view['turn']}", view["version"])
+
+
+def test_turns_that_have_been_played_are_dropped_before_they_fall_due(
+    store, start_local, clock, receive
+):
+    clock.stop()
+    node = start_local(**store.settings, **TO_LOOPBACK)
+    app, receiver, eager = App.on(node.api, store), receive(), receive()
+    webhook = app.webhook(receiver.url, only_absent=True, types=["game.your_turn", "game.ended"])
+    app.webhook(eager.url, types=["game.your_turn"])
+    tables = [app.table() for _ in range(3)]
+    views = [table.play_until(lambda view: view["version"] > 12) for table in tables[:2]]
+    latest = sorted((view["id"], view["version"]) for view in views)
+    ok(tables[2].act("north", CONCEDE))  # the first notice that is due
+
+    def turns(notices):
+        found = [each["data"] for each in notices if each["type"] == "game.your_turn"]
+        return sorted((turn["game"], turn["version"]) for turn in found)
+
+    def waiting():
+        return turns(each["notice"] for each in app.deliveries(webhook, status="pending"))
+
+    wait_until(lambda: len(waiting()) == len(tables))
+    clock.advance(ABSENT_AFTER_MS / 1000)
+    wait_until(lambda: settled(app, webhook))
+    assert turns(got.notice for got in receiver.got) == latest
+    wait_until(lambda: len(eager.got) > 2 * len(tables))  # without `only_absent`, every turn
