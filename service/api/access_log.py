@@ -1,6 +1,7 @@
 """Each request's line in the log, and its time in the metrics."""
 
 import logging
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -30,8 +31,12 @@ class AccessLine(Struct, gc=False, omit_defaults=True, kw_only=True):
     subject: str | None = None  # the player whom the app's request was about
 
 
-def log_access(line: AccessLine) -> None:
+def _through_logging(line: AccessLine) -> None:
     _log.info(line.message, extra={"access": line})
+
+
+# `manille serve` puts its own writer here: a record of `logging` costs more than the line does.
+log_access: Callable[[AccessLine], None] = _through_logging
 
 
 @cache

@@ -11,7 +11,7 @@ import traceback
 from contextlib import suppress
 from functools import partial
 from io import BufferedWriter, FileIO
-from logging.handlers import QueueHandler, QueueListener
+from logging.handlers import QueueListener
 from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
@@ -19,7 +19,7 @@ from typing import Any
 import msgspec
 
 from manille.domain.times import format_time
-from manille.service.api.access_log import request_id
+from manille.service.api import access_log
 
 MAX_UNWRITTEN_LINES = 50_000
 _GATHER_SECONDS = 0.1
@@ -35,13 +35,14 @@ def start_logging() -> None:
     root = logging.getLogger()
     if any(isinstance(handler, _Handler) for handler in root.handlers):
         return
-    root.handlers = [_Handler(_queue)]
+    root.handlers = [_Handler()]
     root.setLevel(logging.WARNING)
     logging.captureWarnings(True)
     logging.getLogger("manille").setLevel(logging.INFO)
     # No line shows its source, so skip finding it: see "Optimization" in the Logging HOWTO.
     logging._srcfile = None
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    access_log.log_access = _write
     _Listener().start()
 
 
@@ -52,18 +53,22 @@ def flush_logs() -> None:
     written.wait(1)
 
 
-class _Handler(QueueHandler):
-    def prepare(self, record: logging.LogRecord) -> bytes:
-        line = msgspec.json.encode(getattr(record, "access", None) or _fields(record))
-        if b"mnl_" in line or b"whsec_" in line:  # much quicker than the pattern
-            line = _hide_credentials(line)
-        return line + b"\n"
+def _write(fields: object) -> None:
+    line = msgspec.json.encode(fields)
+    if b"mnl_" in line or b"whsec_" in line:  # much quicker than the pattern
+        line = _hide_credentials(line)
+    if _queue.qsize() >= MAX_UNWRITTEN_LINES:
+        with suppress(Empty):
+            _queue.get_nowait()
+    _queue.put(line + b"\n")
 
-    def enqueue(self, line: Any) -> None:
-        if _queue.qsize() >= MAX_UNWRITTEN_LINES:
-            with suppress(Empty):
-                _queue.get_nowait()
-        _queue.put(line)
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            _write(_fields(record))
+        except Exception:
+            self.handleError(record)
 
 
 class _Listener(QueueListener):
@@ -102,7 +107,7 @@ def _fields(record: logging.LogRecord) -> dict[str, object]:
         "level": record.levelname.lower(),
         "message": message.encode(errors="replace").decode(),
     }
-    if request := request_id.get():
+    if request := access_log.request_id.get():
         line["request_id"] = request
     if record.exc_info and (error := record.exc_info[1]):
         # An exception's own text can quote a hand or a token. Its type and place cannot.
