@@ -1,6 +1,9 @@
 """The base of every feature's controller."""
 
+from typing import Any
+
 from litestar import Controller, HttpMethod, Response
+from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 
 EVENT_STREAM = "text/event-stream"
@@ -26,6 +29,14 @@ class ApiController(Controller):
             if HttpMethod.GET in handler.http_methods and handler.media_type != EVENT_STREAM:
                 handler.http_methods.add("HEAD")
         return handlers
+
+
+class BusyRoute(HTTPRouteHandler):
+    """Like `@route`, but its guards get the handler itself. Litestar's copy of it is slow."""
+
+    async def authorize_connection(self, connection: ASGIConnection[Any, Any, Any, Any]) -> None:
+        for guard in self.resolve_guards():
+            await guard(connection, self)  # type: ignore[misc]
 
 
 def download(body: bytes, filename: str) -> Response[bytes]:

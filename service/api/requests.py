@@ -46,6 +46,12 @@ class ApiRequest(Request[Any, Any, Any]):
         return self.context.caller
 
     @property
+    def content_length(self) -> int | None:
+        """Litestar would decode every header to find this one."""
+        given = self.context.headers.get(b"content-length", b"")
+        return int(given) if given.isdigit() and len(given) < 20 else super().content_length
+
+    @property
     def language(self) -> Language:
         """For an answer that holds sentences. Asking for it gives the answer its two headers."""
         self.context.language = language = asked_in(self.scope["headers"]) or ENGLISH
