@@ -37,8 +37,8 @@ def overload(plan: Plan, report: Report) -> None:
         "Overload: moves",
         f"{len(made) / seconds:,.0f} a second ({len(made) / seconds / full:.0%} of capacity), "
         f"p99 {ms(percentile(made, 99))}; each stored once",
-        "nothing lost",
-        True,  # leaving `manille` raised otherwise
+        "at least 70% of capacity, and nothing lost",
+        len(made) / seconds >= 0.7 * full,  # leaving `manille` raised if a move was lost
     )
     p99 = percentile(refused, 99) if refused else None
     report.add(

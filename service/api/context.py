@@ -29,6 +29,10 @@ class Worker:
     load: int = 0  # requests being worked on now
     bursts: Bursts = field(default_factory=Bursts)
 
+    @property
+    def is_full(self) -> bool:
+        return self.load >= self.settings.max_requests
+
 
 class RequestContext:
     """It is kept in the connection's state, and not as its `user`, which may be a host's."""

@@ -1,5 +1,6 @@
 """The outermost middleware of every operation: a request's id, load shedding, and its log line."""
 
+import asyncio
 import re
 from collections.abc import Callable
 from random import getrandbits
@@ -7,12 +8,18 @@ from time import perf_counter
 from typing import Any
 
 from litestar import Request
+from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Receive, Send
 
 from manille.domain.times import format_time
 from manille.service.api import access_log
 from manille.service.api.context import IN_HAND, STATE_KEY, RequestContext, Worker
 from manille.service.api.problems import OVERLOADED, handle_exception
+from manille.service.languages import asked_in
+
+# A request that finds the worker full waits this long, and is refused if it is still full. A client
+# that is refused at once asks again at once, and refusing it would leave little time for moves.
+HOLD_SECONDS = 0.3
 
 _is_request_id = re.compile(rb"[\w.:-]{1,64}").fullmatch
 
@@ -26,6 +33,7 @@ class RequestMiddleware:
     def __init__(self, app: ASGIApp, worker: Callable[[], Worker]) -> None:
         self.app = app
         self._worker = worker
+        self._refusals: dict[str, ASGIResponse] = {}  # by language
 
     async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
         worker, client = self._worker(), scope.get("client")
@@ -55,22 +63,35 @@ class RequestMiddleware:
                 is_options = scope["method"] == "OPTIONS"  # it only lists methods
                 await self.app(scope, receive, send if is_options else send_stamped)
                 return
-            if worker.load >= worker.settings.max_requests:
-                response = handle_exception(Request(scope), OVERLOADED)
-            else:
-                context.start_work()
-                try:
-                    await self.app(scope, receive, send_stamped)
+            if worker.is_full:
+                await asyncio.sleep(HOLD_SECONDS)
+                if worker.is_full:
+                    await self._too_busy(scope)(scope, receive, send_stamped)
                     return
-                except Exception as error:
-                    # Litestar would answer a middleware's exception outside of all middleware,
-                    # where the answer gets neither its id nor its line in the log.
-                    if started:
-                        raise
-                    response = handle_exception(Request(scope), error)
-            await response.to_asgi_response(None, Request(scope))(scope, receive, send_stamped)
+            context.start_work()
+            try:
+                await self.app(scope, receive, send_stamped)
+            except Exception as error:
+                # Litestar would answer a middleware's exception outside of all middleware,
+                # where the answer gets neither its id nor its line in the log.
+                if started:
+                    raise
+                await _answer_to(scope, error)(scope, receive, send_stamped)
         finally:
             context.finish()
+
+    def _too_busy(self, scope: Any) -> ASGIResponse:
+        """It is made once, since it is sent when there is no time to spare."""
+        language = asked_in(scope["headers"])
+        code = language.code if language else ""
+        if code not in self._refusals:
+            self._refusals[code] = _answer_to(scope, OVERLOADED)
+        return self._refusals[code]
+
+
+def _answer_to(scope: Any, error: Exception) -> ASGIResponse:
+    request = Request[Any, Any, Any](scope)
+    return handle_exception(request, error).to_asgi_response(None, request)
 
 
 def _account(

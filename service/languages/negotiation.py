@@ -16,7 +16,8 @@ _WISH = re.compile(
 
 def asked_in(headers: Iterable[tuple[bytes, bytes]]) -> Language | None:
     """`headers` are as ASGI gives them."""
-    return negotiate(b",".join(value for name, value in headers if name == b"accept-language"))
+    asked = [value for name, value in headers if name == b"accept-language"]
+    return negotiate(b",".join(asked)) if asked else None
 
 
 def negotiate(header: bytes) -> Language | None:

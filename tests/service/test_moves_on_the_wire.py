@@ -119,7 +119,7 @@ def test_a_move_whose_sender_left_is_played_only_if_it_came_whole(start_node):
     assert table.view()["phase"] == "choosing_trump"
 
 
-def test_a_busy_node_refuses_moves_at_once_and_then_takes_them(own_postgres, own_redis, start_node):
+def test_a_busy_node_refuses_moves_and_then_takes_them(own_postgres, own_redis, start_node):
     store = Store.on_postgres(own_postgres, own_redis)
     node = start_node(**store.settings, max_requests=1, database_timeout=60)
     held, refused = node.api.table(), node.api.table()
@@ -130,6 +130,10 @@ def test_a_busy_node_refuses_moves_at_once_and_then_takes_them(own_postgres, own
         second.send(move(refused))
         status, headers, problem = second.answer()
         assert (status, headers["retry-after"], problem["code"]) == (503, "1", "unavailable")
+        in_dutch = node.api.get("/v1/presets", headers={"accept-language": "nl"})
+        assert (in_dutch.status_code, in_dutch.headers["content-language"]) == (503, "nl")
+        assert in_dutch.json()["detail"] != problem["detail"]
+        assert in_dutch.headers["x-request-id"] != headers["x-request-id"]
         ok(node.api.get("/healthz"))
         own_postgres.thaw()
         assert first.answer()[0] == 200
