@@ -20,6 +20,9 @@ BYTES_IN_A_REQUEST = 64 * 1024  # to send this many costs about as much as one r
 _IN_A_THREAD = 16 * 1024  # hashing and compressing let go of the interpreter's lock
 _VARY = f"{ApiController.response_headers['vary']}, Accept-Encoding"
 
+# The options of a handler that gives a `PreparedResponse`.
+PREPARED: dict[str, Any] = {"conditional": True, "uncompressed": True}
+
 
 def digest_of(body: bytes) -> str:
     return sha256(body).hexdigest()[:24]

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from time import monotonic
 
 from msgspec import Struct
@@ -41,6 +41,15 @@ class Written(Struct, gc=False):
 
     snapshot: Snapshot
     entries: list[Entry]
+
+
+def tell(listeners: Iterable[Callable[..., object]], stream_id: str, *news: object) -> None:
+    """Of a commit to a game or a tournament. It is durable, so no listener may fail it."""
+    for listener in listeners:
+        try:
+            listener(*news)
+        except Exception:
+            log.exception("A listener failed after a commit to %s", stream_id)
 
 
 def _anyone(game: Game) -> None:
@@ -153,12 +162,8 @@ class Writer:
             await asyncio.sleep(0)  # SQLite's statements do not yield
 
     def announce(self, written: Written) -> None:
-        """Tell the caches and the listeners. The change is durable, so none may fail it."""
-        for listener in (self._states.keep, *self.on_commit):
-            try:
-                listener(written.snapshot, written.entries)
-            except Exception:
-                log.exception("A listener failed after a commit to game %s", written.snapshot.id)
+        snapshot = written.snapshot
+        tell((self._states.keep, *self.on_commit), snapshot.id, snapshot, written.entries)
 
     async def _first_answer(
         self, snapshot: Snapshot, authorise: Authorise, idempotency_key: IdempotencyKey | None

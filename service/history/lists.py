@@ -7,7 +7,6 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from manille.domain.seats import Seat
-from manille.domain.times import to_ms
 from manille.domain.view import Seats, Sitter
 from manille.infra.db.database import Database
 from manille.infra.stores import listings
@@ -67,15 +66,7 @@ class Lists:
 
     async def games_of(self, caller: Caller, player: str, query: GamesQuery) -> GamePage:
         rows = await listings.games_of(
-            self.database,
-            player,
-            position_of(query),
-            query.limit + 1,
-            status=query.status,
-            partner=query.partner,
-            opponent=query.opponent,
-            since=to_ms(query.since) if query.since else None,
-            until=to_ms(query.until) if query.until else None,
+            self.database, player, position_of(query), query.limit + 1, **query.filters()
         )
         page = await self.page(rows, query.limit)
         return page if caller.player == player else await self.without_closed(page)

@@ -1,6 +1,6 @@
 """Looking back at a game, and proving it."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from litestar import Response, get, post
 from litestar.params import PathParameter, QueryParameter, RawBody
@@ -17,7 +17,7 @@ from manille.service.api.parameters import (
     PathId,
     Service,
 )
-from manille.service.api.prepared import PreparedResponse
+from manille.service.api.prepared import PREPARED, PreparedResponse
 from manille.service.api.requests import ApiRequest
 from manille.service.games.responses import ViewResponse
 from manille.service.games.typing_in import TypingIn
@@ -42,14 +42,13 @@ SpreadsheetInQuery = Annotated[
         "Use `semicolon` where decimals follow a comma."
     ),
 ]
-_PREPARED: dict[str, Any] = {"conditional": True, "uncompressed": True}
 
 
 class GameHistoryController(ApiController):
     path = "/v1/games/{game_id:str}"
     tags = ("history",)
 
-    @get("/events", media_type="application/json", answer=EntryList, **_PREPARED)
+    @get("/events", media_type="application/json", answer=EntryList, **PREPARED)
     async def list_events(
         self,
         request: ApiRequest,
@@ -65,7 +64,7 @@ class GameHistoryController(ApiController):
         """
         return PreparedResponse(await past.entries(request.caller, game_id, after, limit))
 
-    @get("/scoresheet", media_type="application/json", answer=ScoreSheet, **_PREPARED)
+    @get("/scoresheet", media_type="application/json", answer=ScoreSheet, **PREPARED)
     async def get_score_sheet(
         self, request: ApiRequest, game_id: PathId, past: Service[Past]
     ) -> Response[bytes]:
@@ -76,7 +75,7 @@ class GameHistoryController(ApiController):
         """
         return PreparedResponse(await past.score_sheet(request.caller, game_id))
 
-    @get("/scoresheet.csv", media_type="text/csv", **_PREPARED)
+    @get("/scoresheet.csv", media_type="text/csv", **PREPARED)
     async def get_score_sheet_csv(
         self,
         request: ApiRequest,
@@ -96,7 +95,7 @@ class GameHistoryController(ApiController):
         media_type="application/json",
         errors="not_revealed",
         answer=OpenDeal,
-        **_PREPARED,
+        **PREPARED,
     )
     async def get_deal(
         self, request: ApiRequest, game_id: PathId, deal: DealInPath, past: Service[Past]
@@ -112,7 +111,7 @@ class GameHistoryController(ApiController):
         media_type="application/json",
         errors="not_revealed",
         answer=Analysis,
-        **_PREPARED,
+        **PREPARED,
     )
     async def analyse_deal(
         self, request: ApiRequest, game_id: PathId, deal: DealInQuery, past: Service[Past]
@@ -125,9 +124,7 @@ class GameHistoryController(ApiController):
         """
         return PreparedResponse(await past.analysis(request.caller, game_id, deal))
 
-    @get(
-        "/record", media_type="application/json", errors="not_revealed", answer=Record, **_PREPARED
-    )
+    @get("/record", media_type="application/json", errors="not_revealed", answer=Record, **PREPARED)
     async def get_record(
         self, request: ApiRequest, game_id: PathId, past: Service[Past]
     ) -> Response[bytes]:
@@ -138,7 +135,7 @@ class GameHistoryController(ApiController):
         record = await past.record(request.caller, game_id)
         return PreparedResponse(record, f"manille-{game_id}.json")
 
-    @get("/notation", media_type="text/plain", errors="not_revealed", **_PREPARED)
+    @get("/notation", media_type="text/plain", errors="not_revealed", **PREPARED)
     async def get_notation(
         self,
         request: ApiRequest,

@@ -9,6 +9,7 @@ from manille.domain.cards import Trump
 from manille.domain.events import Event
 from manille.domain.game import Status
 from manille.domain.record import Signature
+from manille.domain.times import to_ms
 from manille.service.api.paging import Next, PageQuery
 from manille.service.games.projections import GameSummary
 
@@ -59,6 +60,16 @@ class GamesQuery(PageQuery):
     opponent: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+
+    def filters(self) -> dict[str, str | int | None]:
+        """As the stores take them."""
+        return {
+            "status": self.status,
+            "partner": self.partner,
+            "opponent": self.opponent,
+            "since": to_ms(self.since) if self.since else None,
+            "until": to_ms(self.until) if self.until else None,
+        }
 
 
 class GamePage(Struct):

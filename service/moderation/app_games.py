@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from manille.domain.times import to_ms
 from manille.infra.db.database import Database
 from manille.infra.stores import app_games
 from manille.service.api.caller import Caller
@@ -29,10 +28,6 @@ class AppGames:
                 position_of(query),
                 query.limit + 1,
                 player=player,
-                status=query.status,
-                partner=query.partner,
-                opponent=query.opponent,
-                since=to_ms(query.since) if query.since else None,
-                until=to_ms(query.until) if query.until else None,
+                **query.filters(),
             )
         return await self.lists.without_closed(await self.lists.page(rows, query.limit))

@@ -17,7 +17,7 @@ from manille.service.api.parameters import (
     PathId,
     Service,
 )
-from manille.service.api.prepared import PreparedResponse
+from manille.service.api.prepared import PREPARED, PreparedResponse
 from manille.service.api.requests import ApiRequest
 from manille.service.history.routes import SpreadsheetInQuery
 from manille.service.live.routes import UNBUFFERED
@@ -34,7 +34,6 @@ from manille.service.tournaments.schemas import (
 from manille.service.tournaments.wiring import Tournaments
 
 _ONE = "/{tournament_id:str}"
-_PREPARED: dict[str, Any] = {"conditional": True, "uncompressed": True}
 _SCOPE = QueryParameter(description="Only your own, or only the public ones. Both unless given.")
 _PLACES = QueryParameter(ge=1, le=MAX_ENTRANTS, description="The most places to give.")
 _GAMES = QueryParameter(description="Whether to hold the records of its online games too.")
@@ -99,7 +98,7 @@ class TournamentsController(ApiController):
         key = request.idempotency_key
         return await tournaments.organising.end(request.caller, tournament_id, key)
 
-    @get(f"{_ONE}/standings", media_type="application/json", answer=Standings, **_PREPARED)
+    @get(f"{_ONE}/standings", media_type="application/json", answer=Standings, **PREPARED)
     async def get_standings(
         self,
         request: ApiRequest,
@@ -112,7 +111,7 @@ class TournamentsController(ApiController):
         page = await tournaments.ranking.page(request.caller, tournament_id, cursor, limit)
         return PreparedResponse(page)
 
-    @get(f"{_ONE}/standings.csv", media_type="text/csv", download=True, **_PREPARED)
+    @get(f"{_ONE}/standings.csv", media_type="text/csv", download=True, **PREPARED)
     async def get_standings_csv(
         self,
         request: ApiRequest,
@@ -140,7 +139,7 @@ class TournamentsController(ApiController):
         errors="not_revealed",
         answer=TournamentRecord,
         download=True,
-        **_PREPARED,
+        **PREPARED,
     )
     async def get_tournament_record(
         self,

@@ -4,7 +4,6 @@ That transaction also holds what must agree with the change: names, lists, and o
 """
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
@@ -26,7 +25,7 @@ from manille.infra.stores.events import append_to, key_of
 from manille.infra.stores.tournaments import StoredName
 from manille.service.api.caller import unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, first_outcome
-from manille.service.games.writer import Written
+from manille.service.games.writer import Written, tell
 from manille.service.home.rounds import call_to_round
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import CONFLICTS
@@ -35,8 +34,6 @@ from manille.service.tournaments.held_back import late_feed, opened_games, post_
 from manille.service.tournaments.online import OnlineGames
 from manille.service.tournaments.projections import next_duty, project
 from manille.service.tournaments.states import TournamentStates
-
-log = logging.getLogger(__name__)
 
 
 class Proposal(Struct):
@@ -170,11 +167,6 @@ class TournamentWriter:
             await call_to_round(tx, after.id, after.state.created.app, calls, after.at)
 
     def announce(self, changed: Changed) -> None:
-        """The change is durable, so no listener may fail it."""
         for game in changed.games:
             self.online.writer.announce(game)
-        for listener in (self.states.keep, *self.on_commit):
-            try:
-                listener(changed.snapshot)
-            except Exception:
-                log.exception("A listener failed after a commit to %s", changed.snapshot.id)
+        tell((self.states.keep, *self.on_commit), changed.snapshot.id, changed.snapshot)
