@@ -205,3 +205,11 @@ def test_a_tournament_is_held_against_its_games_in_any_order(store, start_local)
     game["entries"][-1]["event"] |= {"seat": "east", "winner": "north_south"}
     code, counts, said = verify(rechain(game), *tournaments)
     assert (code, counts) == (1, {"sound": 2, "unsound": 1}) and "did not end as" in said
+
+
+def test_the_app_of_imported_games_is_known_by_its_id(played_on, tmp_path):
+    source, target = played_on["sqlite"][0], Store.on_sqlite()
+    manille(source, "export", tmp_path / "all")
+    manille(target, "import", tmp_path / "all")
+    exported = records(source)
+    assert records(target, "--app", events(exported[0], "GameCreated")[0]["app"]) == exported

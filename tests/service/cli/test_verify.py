@@ -181,3 +181,18 @@ def test_several_processes_give_the_same_lines_in_the_same_order(monkeypatch):
     export = "\n".join([SOUND, edited(), "oops"] * 3)
     alone = verdicts("-", "--jobs", 1, stdin=export)
     assert len(alone[1]) == 9 and verdicts("-", "--jobs", 2, stdin=export) == alone
+
+
+def test_no_value_in_an_edited_entry_keeps_it_from_being_placed():
+    record = json.loads(record_of(conceded(two_deals().sit().play(5)).batches))
+    lines = []
+    for entry in record["entries"]:
+        for holder in (entry["event"], entry["event"].get("sealed", {})):
+            for name, value in list(holder.items()):
+                for odd in (None, [[]], {"x": {}}, "?", 1.5):
+                    holder[name] = odd
+                    lines += [json.dumps(record)] if odd != value else []
+                holder[name] = value
+    code, found = verdicts("-", "--jobs", 1, stdin="\n".join(lines))
+    assert (code, len(found)) == (1, len(lines))
+    assert {each["flaw"] for each in found} == {"changed"}
