@@ -48,7 +48,7 @@ class Games:
             counter=_BY_PLAYERS,
             by=caller.player,
         )
-        return await self.viewer.draw(after, caller)
+        return await self.viewer.draw_as_played(after, caller)
 
     async def create(self, caller: Caller, request: NewGame, key: Key) -> View:
         return await self.viewer.draw(await self.tables.create(caller, request, key), caller)

@@ -49,6 +49,10 @@ class Viewer:
     async def draw(self, snapshot: Snapshot, caller: Caller) -> View:
         if snapshot.game.ended:
             snapshot = await as_ruled(self._database, snapshot)
+        return await self.draw_as_played(snapshot, caller)
+
+    async def draw_as_played(self, snapshot: Snapshot, caller: Caller) -> View:
+        """Without asking whether the game was voided since: the answer to a move precedes that."""
         game, due, named = snapshot.game, deadline(snapshot), self._named.get(snapshot.id)
         fresh = named and self._identities.is_at(named.generation)
         if not (named and fresh and named.occupants == game.seats):
