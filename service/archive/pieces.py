@@ -51,7 +51,8 @@ def _pieces_of(path: str) -> Iterator[Piece]:
     name = click.format_filename(path)
     try:
         with click.open_file(path, "rb") as file:
-            buffered = io.BufferedReader(cast(io.RawIOBase, file))  # so that it can be peeked at
+            # Standard input cannot always be peeked at, as a buffered reader can.
+            buffered: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, file))
             for line, data in RecordLines(buffered).past_faults():
                 if isinstance(data, Unreadable):
                     yield Piece(name, line, fault=str(data))
