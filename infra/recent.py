@@ -43,8 +43,5 @@ class Recent(Generic[K, V]):
         self._young.pop(key, None)
         self._old.pop(key, None)
 
-    def items(self) -> list[tuple[K, V]]:
-        return [*self._old.items(), *self._young.items()]
-
     def clear(self) -> None:
         self._young, self._old = {}, {}

@@ -66,8 +66,7 @@ class ManillePlugin(InitPlugin):
     def end_streams(self) -> None:
         """Call this when shutdown begins: a server waits for open answers, and streams go on."""
         if self._node:
-            self._node.hub.close()
-            self._node.home_changes.close()
+            self._node.room.close()
 
     def on_app_init(self, app_config: AppConfig) -> AppConfig:
         _refuse_shadowing(app_config.dependencies)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Controller, HttpMethod, Response
+from litestar import Controller, HttpMethod
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 
@@ -37,7 +37,3 @@ class BusyRoute(HTTPRouteHandler):
     async def authorize_connection(self, connection: ASGIConnection[Any, Any, Any, Any]) -> None:
         for guard in self.resolve_guards():
             await guard(connection, self)  # type: ignore[misc]
-
-
-def download(body: bytes, filename: str) -> Response[bytes]:
-    return Response(body, headers={"content-disposition": f'attachment; filename="{filename}"'})

@@ -11,6 +11,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from manille.infra.db.database import Database
+from manille.infra.index import Index
 from manille.infra.stores import home
 from manille.infra.stores.home import Horizon, Topic
 from manille.service.api.caller import Caller
@@ -65,8 +66,9 @@ class HomeChanges:
         self._database = database
         self._read = read
         self._clock = clock
-        self._closing = False
         self._screens: dict[str, _Screen] = {}
+        self._by_name = Index[_Screen]()
+        self._being_read: list[_Screen] = []
         self._expiries: dict[home.Change, int] = {}
         self._turns = asyncio.Semaphore(_READS_AT_ONCE)
         self._horizon: Horizon | None = None
@@ -81,15 +83,14 @@ class HomeChanges:
         screen = self._screens.setdefault(player, _Screen())
         screen.reading.clear()  # a newcomer must see all that was done before they asked
         listener = HomeListener(player, topics, caller)
-        listener.closed = self._closing
         screen.listeners.append(listener)
         try:
             yield listener
         finally:
-            listener.close()
             screen.listeners.remove(listener)
             if not screen.listeners:
                 del self._screens[player]
+                self._set_named(screen, frozenset())
 
     async def read(self, listener: HomeListener, topic: Topic) -> bytes:
         """As it is now. A player's listeners who ask at the same time share the query."""
@@ -128,21 +129,24 @@ class HomeChanges:
         self._to_purge = self._horizon and (monotonic() + _KEPT_SECONDS, self._horizon)
 
     def identities_changed(self, subjects: set[str] | None) -> None:
-        """These players and apps, or any, may have another name or have lost a credential."""
-        for player, screen in self._screens.items():
-            # A reading that is under way has not yet said whom it names.
-            if subjects is None or "tables" in screen.reading or subjects & screen.named:
-                screen.change("tables")
-            for listener in screen.listeners:
-                if subjects is None or player in subjects or listener.caller.app in subjects:
-                    listener.must_reauthenticate = True
-                    listener.wake()
+        """These players, or any, may have another name or have been erased."""
+        if subjects is None:
+            shown = set(self._screens.values())
+        else:  # a reading that is under way has not yet said whom it names
+            shown = self._by_name.find(subjects)
+            shown.update(screen for screen in self._being_read if "tables" in screen.reading)
+        for screen in shown:
+            screen.change("tables")
+        # The room wakes a player's own listeners, but their app may be listening too.
+        for player in subjects or ():
+            for listener in self._screens[player].listeners if player in self._screens else ():
+                listener.must_reauthenticate = True
+                listener.wake()
 
-    def close(self) -> None:
-        self._closing = True
-        for screen in self._screens.values():
-            for listener in screen.listeners:
-                listener.close()
+    def _set_named(self, screen: _Screen, named: frozenset[str]) -> None:
+        self._by_name.remove(screen, screen.named - named)
+        self._by_name.add(screen, named - screen.named)
+        screen.named = named
 
     def _lose_place(self) -> None:
         """A new epoch may use transaction ids again, and may have undone what was shown."""
@@ -151,12 +155,16 @@ class HomeChanges:
     async def _read_in_turn(self, screen: _Screen, player: str, topic: Topic) -> Reading:
         try:
             async with self._turns:
-                reading = await self._read(player, topic)
+                self._being_read.append(screen)
+                try:
+                    reading = await self._read(player, topic)
+                finally:
+                    self._being_read.remove(screen)
         finally:
             if screen.reading.get(topic) is asyncio.current_task():
                 del screen.reading[topic]
-        if topic == "tables":
-            screen.named = reading.named
+        if topic == "tables" and screen.listeners:
+            self._set_named(screen, reading.named)
         if reading.expires_at:
             self._expiries[home.Change(player, topic)] = reading.expires_at
         return reading

@@ -20,7 +20,7 @@ from manille.service.home.changes import HomeChanges, HomeListener
 from manille.service.home.parts import NO_TICKET
 from manille.service.home.rounds import RoundCalls
 from manille.service.live.follow import HEARTBEAT, until_heartbeat
-from manille.service.live.hub import Hub
+from manille.service.live.room import Room
 from manille.service.live.watching import close_on_disconnect
 from manille.service.matching.matchmaker import Matchmaker, no_ticket
 from manille.service.matching.schemas import Ticket
@@ -35,7 +35,7 @@ class Screens:
     lists: Lists
     matchmaker: Matchmaker
     changes: HomeChanges
-    hub: Hub
+    room: Room
     heartbeat_seconds: float
 
     async def frames(self, context: RequestContext, player_id: str) -> AsyncIterator[bytes]:
@@ -115,9 +115,10 @@ class Screens:
     def _listen(
         self, context: RequestContext, player: str, topics: Collection[Topic]
     ) -> HomeListener:
-        context.hold(self.hub.room_for(context.caller, context.address))
+        listener = context.hold(self.changes.listen(player, topics, context.caller))
+        context.hold(self.room.admit(listener, context.address))
         context.stop_work()
-        return context.hold(self.changes.listen(player, topics, context.caller))
+        return listener
 
 
 def _known_tags(request: ApiRequest) -> str:

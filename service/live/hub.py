@@ -6,7 +6,7 @@ so a missed message merely delays them.
 """
 
 import asyncio
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -15,18 +15,16 @@ from manille.domain.chain import Entry, Stream
 from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
 from manille.domain.seats import Seat
-from manille.domain.sentences import say
 from manille.domain.view import View
 from manille.infra.db.database import Database
 from manille.infra.redis.link import RedisLink
 from manille.infra.redis.wakeups import Wakeups
 from manille.infra.stores.events import key_of, read_versions
-from manille.service.api import limits
 from manille.service.api.caller import Caller
 from manille.service.games.states import States
+from manille.service.live.room import Room
 from manille.service.live.waiter import Waiter
 from manille.service.runtime.background import Background, guarded
-from manille.service.runtime.metrics import LISTENERS
 
 POLL_SECONDS = 0.1
 POLL_SECONDS_WITH_REDIS = 1.0
@@ -91,48 +89,38 @@ class Hub:
         states: States,
         redis: RedisLink | None,
         background: Background,
-        caps: limits.Limits,
-        max_listeners: int,
+        room: Room,
     ) -> None:
         self.wakeups = Wakeups(redis, self._heard) if redis else None
-        self.closing = False
         self._database = database
         self._states = states
         self._background = background
-        self._caps = caps
-        self._room = max_listeners
+        self._room = room
         self._watches: dict[str, Watch] = {}
-        self._held = Counter[str]()
-        self._elsewhere: set[Waiter] = set()
         database.on_new_epoch.append(self._doubt_all)
 
     @contextmanager
     def listen(self, stream: Stream, caller: Caller, address: str) -> Iterator[Listener]:
-        holders = self._make_room(caller, address)
-        watch = self._watches.get(stream.id)
-        if watch is None:
-            watch = self._watches[stream.id] = Watch(stream)
-            if self.wakeups:
-                self.wakeups.follow(stream.id, True)
-        elif watch.doubted:
-            self._refresh(watch)
-        elif stream.version > watch.stream.version:
-            watch.recent.clear()
-            watch.stream, watch.drawn = stream, None
-            for other in watch.listeners:
-                other.wake()
-        listener = Listener(watch, caller)
-        listener.closed = self.closing
-        watch.listeners.add(listener)
-        self._count(holders, 1)
-        try:
-            yield listener
-        finally:
-            listener.close()
-            self._count(holders, -1)
-            watch.listeners.discard(listener)
+        watch = self._watches.get(stream.id) or Watch(stream)
+        with self._room.admit(Listener(watch, caller), address) as listener:
             if not watch.listeners:
-                self._drop(watch)
+                self._watches[stream.id] = watch
+                if self.wakeups:
+                    self.wakeups.follow(stream.id, True)
+            elif watch.doubted:
+                self._refresh(watch)
+            elif stream.version > watch.stream.version:
+                watch.recent.clear()
+                watch.stream, watch.drawn = stream, None
+                for other in watch.listeners:
+                    other.wake()
+            watch.listeners.add(listener)
+            try:
+                yield listener
+            finally:
+                watch.listeners.discard(listener)
+                if not watch.listeners:
+                    self._drop(watch)
 
     def on_commit(self, stream: Stream, entries: Sequence[Entry]) -> None:
         if watch := self._watches.get(stream.id):
@@ -140,19 +128,6 @@ class Hub:
                 self._refresh(watch)
             else:
                 watch.advance(stream, entries)
-
-    def reauthenticate(self, subjects: set[str] | None) -> None:
-        """Make the listeners of these players and apps show their credentials again."""
-        for listener in self._listeners():
-            caller = listener.caller
-            if subjects is None or caller.player in subjects or caller.app in subjects:
-                listener.must_reauthenticate = True
-                listener.wake()
-
-    def close(self) -> None:
-        self.closing = True
-        for listener in self._listeners():
-            listener.close()
 
     async def keep_polling(self) -> None:
         while True:
@@ -220,63 +195,3 @@ class Hub:
             del self._watches[game_id]
             if self.wakeups:
                 self.wakeups.follow(game_id, False)
-
-    @contextmanager
-    def room_for(self, caller: Caller, address: str) -> Iterator[None]:
-        """Count a listener to something other than a game against the same caps."""
-        holders = self._make_room(caller, address)
-        self._count(holders, 1)
-        try:
-            yield
-        finally:
-            self._count(holders, -1)
-
-    @contextmanager
-    def wait_elsewhere(self, caller: Caller, address: str) -> Iterator[Waiter]:
-        """As `room_for`, with a waiter that hears of revocations and of the close."""
-        with self.room_for(caller, address):
-            waiter = Waiter(caller)
-            waiter.closed = self.closing
-            self._elsewhere.add(waiter)
-            try:
-                yield waiter
-            finally:
-                waiter.close()
-                self._elsewhere.discard(waiter)
-
-    def _make_room(self, caller: Caller, address: str) -> list[str]:
-        if self._room <= 0:
-            raise Refusal(
-                "unavailable",
-                say("server.no_room_to_listen", "This server has no room for another listener"),
-            )
-        if caller.by_key:
-            holder, most = caller.app or "", limits.LISTENERS_FOR_AN_APP
-        elif caller.player:
-            holder, most = caller.player, limits.LISTENERS_FOR_A_PLAYER
-        else:
-            holder, most = limits.network_of(address), limits.LISTENERS_FOR_AN_ADDRESS
-        self._caps.cap(
-            self._held[holder], most, say("limit.listeners", "open streams and long polls")
-        )
-        if caller.by_key or not caller.player or self._held[holder] < limits.OWN_LISTENERS:
-            return [holder]
-        crowd = f"players:{limits.network_of(address)}"
-        self._caps.cap(
-            self._held[crowd],
-            limits.LISTENERS_FOR_PLAYERS_ON_AN_ADDRESS,
-            say("limit.address_listeners", "open streams and long polls from this address"),
-        )
-        return [holder, crowd]
-
-    def _count(self, holders: list[str], change: int) -> None:
-        LISTENERS.inc(change)
-        self._room -= change
-        for holder in holders:
-            self._held[holder] += change
-            if not self._held[holder]:
-                del self._held[holder]
-
-    def _listeners(self) -> list[Waiter]:
-        of_games = (each for watch in self._watches.values() for each in watch.listeners)
-        return [*of_games, *self._elsewhere]

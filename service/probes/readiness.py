@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
 from manille.infra.db.database import Database
-from manille.service.live.hub import Hub
+from manille.service.live.room import Room
 
 
 @dataclass
 class Readiness:
     database: Database
-    hub: Hub
+    room: Room
 
     async def check(self) -> None:
-        if self.hub.closing:
+        if self.room.closing:
             raise Refusal("unavailable", say("server.stopping", "This server is shutting down"))
         await self.database.check_writable()

@@ -48,6 +48,7 @@ from manille.service.home.screens import Screens
 from manille.service.live.follow import Follower
 from manille.service.live.hub import Hub
 from manille.service.live.presence import Presence
+from manille.service.live.room import Room
 from manille.service.live.watching import Watching
 from manille.service.matching import matchmaker
 from manille.service.matching.invitations import Invitations
@@ -124,7 +125,8 @@ class Node:
         self.player_history = PlayerHistory(database, self.players, self.lists, long_work)
         self.fair_play = FairPlay(database, self.players, long_work)
         self.signing_keys = SigningKeys(database, signer.public_key)
-        self.hub = Hub(database, states, redis, background, limits, settings.max_listeners)
+        self.room = Room(limits, settings.max_listeners)
+        self.hub = Hub(database, states, redis, background, self.room)
         self.follower = Follower(
             database, identities, viewer, long_work, settings.heartbeat_seconds
         )
@@ -137,10 +139,10 @@ class Node:
             self.lists,
             self.matchmaker,
             self.home_changes,
-            self.hub,
+            self.room,
             settings.heartbeat_seconds,
         )
-        self.readiness = Readiness(database, self.hub)
+        self.readiness = Readiness(database, self.room)
         self.scheduler = scheduler.Scheduler(
             database,
             identities,
@@ -168,7 +170,7 @@ class Node:
             answers,
             writer,
             viewer,
-            self.hub,
+            self.room,
             clock,
             random,
         )
@@ -231,7 +233,7 @@ class Node:
             await self.redis.close()
 
     def _identities_changed(self, subjects: set[str] | None) -> None:
-        self.hub.reauthenticate(subjects)
+        self.room.reauthenticate(subjects)
         self.home_changes.identities_changed(subjects)
 
     async def _purge(self) -> None:

@@ -17,7 +17,7 @@ from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores import tournaments
 from manille.infra.stores.events import key_of
 from manille.service.api.context import RequestContext
-from manille.service.live.hub import Hub
+from manille.service.live.room import Room
 from manille.service.live.waiter import Waiter
 from manille.service.tournaments.access import check_visible
 from manille.service.tournaments.organising import Organising
@@ -45,7 +45,7 @@ class Following:
     database: Database
     states: TournamentStates
     organising: Organising
-    hub: Hub
+    room: Room
     heartbeat_seconds: float
     _watches: dict[str, _Watch] = field(default_factory=dict)
 
@@ -55,7 +55,7 @@ class Following:
         last_seen = context.headers.get(b"last-event-id")
         if snapshot.state.ended and last_seen == b"%d" % snapshot.version:
             return None
-        waiter = context.hold(self.hub.wait_elsewhere(context.caller, context.address))
+        waiter = context.hold(self.room.admit(Waiter(context.caller), context.address))
         watch = context.hold(self._watch(snapshot, waiter))
         context.stop_work()
         return self._frames(context, watch, waiter)

@@ -10,7 +10,7 @@ from manille.service.api.prepared import PreparedAnswers
 from manille.service.games.ended import Processor
 from manille.service.games.viewer import Viewer
 from manille.service.games.writer import Writer
-from manille.service.live.hub import Hub
+from manille.service.live.room import Room
 from manille.service.runtime.background import Background, every
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.randomness import fork
@@ -41,7 +41,7 @@ class Tournaments:
         answers: PreparedAnswers,
         games: Writer,
         viewer: Viewer,
-        hub: Hub,
+        room: Room,
         clock: Clock,
         random: Random,
     ) -> None:
@@ -60,7 +60,7 @@ class Tournaments:
         self.ranking = Ranking(database, states, names, answers, long_work)
         self.records = Records(database, states, answers, long_work)
         self.following = following.Following(
-            database, states, self.organising, hub, settings.heartbeat_seconds
+            database, states, self.organising, room, settings.heartbeat_seconds
         )
         self._duties = duties.Duties(database, writer, self.rounds, clock)
         self._results = Processor(database, Results(writer))
