@@ -149,7 +149,9 @@ class Sender:
             notice = msgspec.json.decode(delivery.payload)
             if await self._put_off(webhook, delivery, notice):
                 return
-            await self._sifter.complete(webhook.app, notice["data"])
+            # This node's cache may still have the erased player, and must not copy their id again.
+            if notice["type"] != "player.erased":
+                await self._sifter.complete(webhook.app, notice["data"])
             body = msgspec.json.encode(notice)
             key = key_for(self._database.secret, webhook.id)
             headers = signed_headers(key, delivery.id, self._clock() // 1000, body)

@@ -9,6 +9,7 @@ import pytest
 from tests.harness import SEATS, Api, ok, wait_until
 from tests.service.backends import App
 from tests.service.openapi.schemas import DOCUMENT, OPERATIONS, SCHEMAS, mistakes, ref, resolved
+from tests.service.tournaments.test_online import Online
 
 HEADERS = DOCUMENT["components"]["headers"]
 AT_TIMES = {"Manille-Skipped-Lines"}
@@ -49,7 +50,8 @@ def checked(cluster):
 
 def test_a_game_to_101_with_its_stream_and_notices(checked, cluster, receive):
     app, receiver = App.on(checked, cluster.store), receive()
-    webhook = app.webhook(receiver.url)
+    kinds = set(SCHEMAS["KnownNoticeType"]["enum"])
+    webhook = app.webhook(receiver.url, types=sorted(kinds))
     players = [app.player(seat, external_id=seat) for seat in SEATS]
     table = checked.table(players, turn_seconds=3600)
     last = table.play_out(random.Random(1).choice)
@@ -73,7 +75,13 @@ def test_a_game_to_101_with_its_stream_and_notices(checked, cluster, receive):
     ok(checked.get("/v1/feed", app.key))
     assert app.deliveries(webhook)
 
-    kinds = set(SCHEMAS["KnownNoticeType"]["enum"])
+    checked.empty_table(players[0], invited=[players[2].id])
+    ok(checked.post("/v1/quick-match", players[2], json={"bots_after": 0}), 201)
+    report = {"game": table.id, "player": players[3].id, "reason": "stalling"}
+    ok(checked.post("/v1/reports", players[0], json=report), 201)
+    ok(checked.delete("/v1/players/me", players[3]), 204)
+    Online(app, 4).draw()
+
     wait_until(lambda: {each.notice["type"] for each in list(receiver.got)} == kinds, "notices")
     headers = {each["name"] for each in DOCUMENT["webhooks"]["notice"]["post"]["parameters"]}
     for each in list(receiver.got):
