@@ -12,6 +12,7 @@ from bench.strength_figures import Figure, documented
 def test_the_page_has_a_row_for_every_match():
     page = documented()
     assert page.keys() == MATCHES.keys()
+    assert page["expert-club"].games_won
     for row in page.values():
         assert all(figure.margin > 0 for figure in row if figure)
 
