@@ -28,3 +28,9 @@ export interface Field {
 export const OPTIONS: Option[];
 export const EVENTS: Record<string, Shape>;
 export const LATEST_FORMAT: number;
+export const POINTS: Record<Card, number>;
+/** By `rules_version`. `ties` has, for each rule, the factors after 0, 1, 2… ties in a row. */
+export const STAKES: Record<
+  number,
+  { calls: { calls: Calls; factors: Factor[] }[]; ties: Record<string, Factor[][]> }
+>;

@@ -80,7 +80,7 @@ def test_the_turned_card_in_play_and_in_the_replay(visit, site, tmp_path):
     expect(west[".result"]).to_contain_text("Turned ace of hearts: +4 (Them)")
     west.page.screenshot(path=tmp_path / "count.png")
     west.button("Verify").click()
-    expect(west[".verdict"]).to_have_text("The checks passed")
+    expect(west[".verdict"]).to_contain_text("unchanged, but prepared deals are not proved fair")
     newer = tmp_path / "newer.json"
     newer.write_text(json.dumps(ok(table.get("/record")) | {"format_version": 99}))
     west["[type=file]"].set_input_files(newer)

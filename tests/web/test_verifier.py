@@ -13,7 +13,12 @@ from manille.domain.notation import read_notation
 from manille.domain.proof import Unsound, read_record, verify_record
 from manille.infra.signing import is_valid
 from tests.domain.games import record_of
-from tests.domain.proof.test_tampering import a_voided_game_with_a_stand_in
+from tests.domain.proof.test_tampering import (
+    GAMES,
+    a_game_of_a_tournament,
+    a_table_with_invitations,
+    a_voided_game_with_a_stand_in,
+)
 from tests.web.visitor import Visitor
 
 ROOT = Path(__file__).parents[2]
@@ -91,6 +96,7 @@ def test_the_records(page):
         "signer": RECORD["signature"]["public_key"],
         "shuffled": 1,
         "prepared": 0,
+        "typedIn": False,
         "lastCut": "east",
     }
     assert verify(page, SAMPLE)["shuffled"] == 7
@@ -149,6 +155,13 @@ def swap_two_cards(events):
         (lambda events: events[0].update(turn_seconds=2**53), 1, "form"),
         (lambda events: events[0]["sealed"].update(deals=None), 1, "form"),
         (lambda events: events[5]["sealed"]["hands"].update(kitty=[]), 6, "form"),
+        (lambda events: events[0].update(rules=None), 1, "form"),
+        (lambda events: events[0]["rules"].update(target="many"), 1, "form"),
+        (lambda events: events[0].update(invited=5), 1, "form"),
+        (lambda events: events[6].update(winner="north"), 7, "form"),
+        (lambda events: events.insert(6, {"type": "DealScored", "deal": 1}), 7, "form"),
+        (lambda events: events.insert(6, {"type": "Looked", "seat": "centre"}), 7, "form"),
+        (lambda events: events.insert(6, {"type": "TimeUp", "deal_limit": 2}), 7, "order"),
     ],
 )
 def test_a_forgery_by_the_signer_is_found(page, edit, version, flaw):
@@ -215,3 +228,42 @@ def test_both_verifiers_follow_who_is_away(page):
         record = deepcopy(honest)
         record["entries"][8]["event"] |= change
         assert verify(page, forged(record))["version"] == bad_version(json.dumps(record)) == 9
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_field_of_every_event_is_accepted(page, game):
+    assert verify(page, record_of(game().batches).decode())["verdict"] == "sound"
+
+
+def invited(player):
+    return {"type": "Invited", "player": player}
+
+
+def uninvited(player, how="withdrawn"):
+    return {"type": "Uninvited", "player": player, "how": how}
+
+
+def time_up(deal_limit):
+    return {"type": "TimeUp", "deal_limit": deal_limit}
+
+
+@pytest.mark.parametrize(
+    ("game", "version", "event"),
+    [
+        (a_table_with_invitations, 2, invited(5)),
+        (a_table_with_invitations, 3, invited("ann")),
+        (a_table_with_invitations, 12, invited("late")),
+        (a_table_with_invitations, 2, uninvited("stranger")),
+        (a_table_with_invitations, 4, uninvited("ann")),
+        (a_table_with_invitations, 3, uninvited("ann", None)),
+        (a_table_with_invitations, 12, uninvited("late", "sent_away")),
+        (a_game_of_a_tournament, 7, time_up(1)),
+        (a_game_of_a_tournament, 7, time_up(3)),
+        (a_game_of_a_tournament, 7, time_up("2")),
+        (a_game_of_a_tournament, 8, time_up(2)),
+    ],
+)
+def test_both_verifiers_refuse_a_false_invitation_or_bell(page, game, version, event):
+    record = json.loads(record_of(game().batches))
+    record["entries"].insert(version - 1, record["entries"][version - 1] | {"event": event})
+    assert verify(page, forged(record))["version"] == bad_version(json.dumps(record)) == version

@@ -5,11 +5,13 @@ import { openLuck } from "./luck/screen.js";
 import { openAccount } from "./people/account.js";
 import { openGame } from "./play/screen.js";
 import { openRatings } from "./ratings/screen.js";
+import { openFile } from "./replay/file.js";
 import { openReplay } from "./replay/screen.js";
 
 /** @type {Record<string, Opener>} */
 export const PAGES = {
   evening: openEvening,
+  file: openFile,
   game: openGame,
   me: openAccount,
   luck: openLuck,

@@ -119,6 +119,12 @@ interface GameCreated {
   type: "GameCreated";
   rules: Rules;
   origin: string;
+  rules_version: number;
+  turn_seconds?: number | null;
+  absence?: string;
+  invited?: string[];
+  reserved?: Record<string, string> | null;
+  tournament?: object | null;
   first_dealer: Seat;
   prepared: number;
   seal: string;
@@ -136,21 +142,25 @@ interface Dealt {
 
 type GameEvent =
   | GameCreated
-  | { type: "SeatTaken"; seat: Seat; cut?: string }
+  | { type: "SeatTaken"; seat: Seat; cut?: string; bot?: string | null }
   | { type: "Invited"; player: string }
   | { type: "Uninvited"; player: string; how: string }
   | { type: "SeatLeft"; seat: Seat }
   | { type: "SeatAway"; seat: Seat }
   | { type: "SeatBack"; seat: Seat }
-  | { type: "BotTookOver"; seat: Seat }
+  | { type: "BotTookOver"; seat: Seat; bot: string }
+  | { type: "TimeUp"; deal_limit: number }
   | Dealt
   | { type: "Looked"; seat: Seat }
   | { type: "TrumpChosen"; seat: Seat; trump: string; blind: boolean }
   | { type: "Tapped"; seat: Seat; double: boolean }
   | { type: "Passed"; seat: Seat }
   | { type: "CardPlayed"; seat: Seat; card: Card; trick_winner?: Seat }
-  | { type: "DealScored"; deal: number }
-  | { type: "GameEnded" };
+  | ({ type: "DealScored" } & Pick<
+      ScoredDeal,
+      "deal" | "multiplier" | "points" | "awarded" | "score"
+    >)
+  | { type: "GameEnded"; winner: Team | null; reason: string };
 
 type Entry = { version: number; at: string; hash: string; event: GameEvent & { auto?: boolean } };
 

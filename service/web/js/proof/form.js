@@ -1,11 +1,14 @@
 // Reading a record, and the form of its entries.
 
-import { LATEST_FORMAT } from "../../declared.js";
+import { LATEST_FORMAT, OPTIONS } from "../../declared.js";
 import { SEATS } from "../table/seats.js";
 
 export const LARGEST_RECORD = 32 * 2 ** 20;
 const DEEPEST = 16;
 const MOST_CONTAINERS = 500_000;
+const TEAMS = ["north_south", "east_west"];
+const TRUMPS = ["clubs", "diamonds", "hearts", "spades", "no_trump"];
+const WORDS = ["origin", "absence", "player", "bot"];
 
 /** @param {unknown} value */
 export const isHex = (value, bytes = 32) =>
@@ -75,16 +78,23 @@ function isPlain(json) {
   return true;
 }
 
-/** The right form in those fields of a known event that this verifier reads. @param {any} event */
+/** The right form in those fields of a known event that this page reads. @param {any} event */
 export function wellFormed(event) {
   if (typeof event?.type !== "string" || !onlyIntegers(event)) return false;
-  const { sealed } = event;
+  const { sealed, auto = false } = event;
+  const words = WORDS.filter((name) => (event[name] ?? null) !== null);
+  if (typeof auto !== "boolean" || words.some((name) => typeof event[name] !== "string"))
+    return false;
+  const seated = SEATS.includes(event.seat);
   switch (event.type) {
     case "GameCreated": {
       const { deals = [] } = sealed ?? {};
       const prepared =
         Array.isArray(deals) && deals.length === event.prepared && deals.every(isDeal);
       return (
+        areRules(event.rules) &&
+        Array.isArray(event.invited ?? []) &&
+        Number.isInteger(event.turn_seconds ?? 1) &&
         Number.isInteger(event.rules_version) &&
         event.rules_version > 0 &&
         hasOnly(event.reserved, SEATS.join(" ")) &&
@@ -95,21 +105,58 @@ export function wellFormed(event) {
       );
     }
     case "Dealt":
-      return isHex(sealed?.salt) && isDeal(sealed.hands);
+      return (
+        Number.isInteger(event.deal) &&
+        SEATS.includes(event.dealer) &&
+        ((event.turned_card ?? null) === null || isCard(event.turned_card)) &&
+        isHex(sealed?.salt) &&
+        isDeal(sealed.hands)
+      );
     case "SeatTaken":
-      return SEATS.includes(event.seat) && ((event.cut ?? null) === null || isHex(event.cut));
+      return seated && ((event.cut ?? null) === null || isHex(event.cut));
     case "Invited":
-    case "Uninvited":
       return typeof event.player === "string";
-    case "SeatLeft":
-    case "SeatAway":
-    case "SeatBack":
+    case "Uninvited":
+      return typeof event.player === "string" && typeof event.how === "string";
+    case "BotTookOver":
+      return seated && typeof event.bot === "string";
+    case "TimeUp":
+      return Number.isInteger(event.deal_limit);
+    case "TrumpChosen":
+      return seated && TRUMPS.includes(event.trump) && typeof event.blind === "boolean";
+    case "Tapped":
+      return seated && typeof event.double === "boolean";
     case "CardPlayed":
-      return SEATS.includes(event.seat);
+      return seated && isCard(event.card) && SEATS.includes(event.trick_winner ?? event.seat);
+    case "DealScored":
+      return (
+        [event.deal, event.multiplier].every(Number.isInteger) &&
+        [event.points, event.awarded, event.score].every(isByTeam)
+      );
+    case "GameEnded":
+      return (
+        typeof event.reason === "string" &&
+        [...TEAMS, null].includes(event.winner) &&
+        [...SEATS, null].includes(event.seat ?? null)
+      );
     default:
-      return true;
+      return seated;
   }
 }
+
+/** @param {unknown} card */
+const isCard = (card) => typeof card === "string" && /^[789JQKAT][CDHS]$/.test(card);
+
+/** @param {any} values */
+const isByTeam = (values) => TEAMS.every((team) => Number.isInteger(values?.[team]));
+
+/** @param {any} rules */
+const areRules = (rules) =>
+  rules?.constructor === Object &&
+  OPTIONS.every(({ name, default: usual, nullable }) => {
+    const value = name in rules ? rules[name] : usual;
+    return nullable ? value === null || typeof value === "number" : typeof value === typeof usual;
+  });
 
 /** @param {any} hands */
 function isDeal(hands) {
@@ -117,5 +164,5 @@ function isDeal(hands) {
   if (!SEATS.every((seat) => Array.isArray(hands?.[seat]) && hands[seat].length === 8))
     return false;
   const cards = SEATS.flatMap((seat) => hands[seat]);
-  return new Set(cards).size === 32 && cards.every((card) => /^[789JQKAT][CDHS]$/.test(card));
+  return new Set(cards).size === 32 && cards.every(isCard);
 }

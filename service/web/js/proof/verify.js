@@ -8,7 +8,7 @@ import { formatOf, NEWER } from "./formats.js";
 import { dealOut, leftOf, shuffledPack } from "./shuffle.js";
 
 /**
- * @typedef {"form" | "order" | "chain" | "seal" | "shuffle" | "card" | "unfinished" | "signature" | "format"} Flaw
+ * @typedef {"form" | "number" | "order" | "chain" | "seal" | "shuffle" | "card" | "unfinished" | "signature" | "format"} Flaw
  * @typedef {{verdict: "unreadable"} | {verdict: "newer"} | {verdict: "unsound", version: number, flaw: Flaw} | Sound} Report
  *
  * @typedef {object} Sound
@@ -18,6 +18,7 @@ import { dealOut, leftOf, shuffledPack } from "./shuffle.js";
  * @property {number} entries
  * @property {number} shuffled how many deals follow from the secret and the cuts
  * @property {number} prepared how many deals someone chose
+ * @property {boolean} typedIn
  * @property {Seat | null} lastCut
  * @property {string | null} signer null if this browser cannot check a signature
  */
@@ -37,7 +38,7 @@ export async function verify(text) {
     version++;
     needed = Math.max(needed, formatOf(entry?.event));
     if (!isTime(entry?.at) || (needed < NEWER && !wellFormed(entry.event))) return unsound("form");
-    if (entry.version !== version) return unsound("order");
+    if (entry.version !== version) return unsound("number");
     const { sealed, ...event } = /** @type {{sealed?: object, seal?: string}} */ (entry.event);
     hash = await sha256(hash + jcs({ version, at: entry.at, event }));
     if (entry.hash !== hash) return unsound("chain");
@@ -67,7 +68,10 @@ class Deals {
   #cuts = new Map();
   /** @type {Set<Seat>} */
   #away = new Set();
+  /** Players who are invited, or have a seat reserved. @type {Set<string>} */
+  #expected = new Set();
   #count = 0;
+  #limit = Infinity;
   /** @type {Hands | undefined} */
   #hands;
 
@@ -77,14 +81,26 @@ class Deals {
     switch (event.type) {
       case "GameCreated":
         this.#created = event;
+        this.#expected = new Set([
+          ...(event.invited ?? []),
+          ...Object.values(event.reserved ?? {}),
+        ]);
+        this.#limit = Number(event.rules.deal_limit ?? Infinity);
         return null;
       case "SeatTaken":
         if (this.#cuts.has(event.seat)) return "order";
         this.#cuts.set(event.seat, isHex(event.cut) ? String(event.cut) : "");
         return null;
       case "Invited":
-      case "Uninvited":
-        return this.#count ? "order" : null;
+        if (this.#count || this.#expected.has(event.player)) return "order";
+        this.#expected.add(event.player);
+        return null;
+      case "Uninvited": {
+        const due = this.#expected.delete(event.player) || event.how === "sent_away";
+        return due && !this.#count ? null : "order";
+      }
+      case "TimeUp":
+        return this.#ring(event.deal_limit);
       case "SeatLeft":
         return this.#cuts.size < 4 && this.#cuts.delete(event.seat) ? null : "order";
       case "SeatAway":
@@ -110,13 +126,21 @@ class Deals {
     }
   }
 
+  /** A server that could choose the limit could end a game when it liked the score. @param {number} limit @returns {Flaw | null} */
+  #ring(limit) {
+    const due = Math.max(this.#count + (this.#count % 2), 2);
+    if (!this.#created?.tournament || limit !== due || limit >= this.#limit) return "order";
+    this.#limit = limit;
+    return null;
+  }
+
   /** @param {Dealt} dealt @returns {Promise<Flaw | null>} */
   async #deal({ deal, dealer, turned_card = null, sealed: shown }) {
     const { rules, first_dealer, sealed } = /** @type {Required<GameCreated>} */ (this.#created);
     // A server that could choose the number or the dealer, or deal again, could choose the cards.
     const playedOut = SEATS.every((seat) => !this.#hands?.[seat].length);
     const inTurn = dealer === leftOf(first_dealer, this.#count) && deal === ++this.#count;
-    if (this.#cuts.size < 4 || !playedOut || !inTurn) return "order";
+    if (this.#cuts.size < 4 || !playedOut || !inTurn || deal > this.#limit) return "order";
     const cuts = SEATS.map((seat) => this.#cuts.get(seat) ?? "");
     const due =
       sealed.deals?.[deal - 1] ?? dealOut(await shuffledPack(sealed.secret, cuts, deal), dealer);
@@ -129,7 +153,7 @@ class Deals {
     const prepared = Math.min(this.#created?.prepared ?? 0, this.#count);
     const lastCut = [...this.#cuts].findLast(([, cut]) => cut)?.[0] ?? null;
     // A typed-in game can end on a shuffle that its table never saw.
-    const shuffled = this.#created?.origin === "typed_in" ? 0 : this.#count - prepared;
-    return { prepared, shuffled, lastCut };
+    const typedIn = this.#created?.origin === "typed_in";
+    return { prepared, shuffled: typedIn ? 0 : this.#count - prepared, typedIn, lastCut };
   }
 }

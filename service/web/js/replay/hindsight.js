@@ -1,6 +1,6 @@
 // The cards that cost points, from the server's analysis of each deal.
 
-import { mayPass, refusedAs, request } from "../api/request.js";
+import { refusedAs, request } from "../api/request.js";
 import { button, h } from "../dom.js";
 import { explain } from "../notices.js";
 import { sleep } from "../sleep.js";
@@ -13,6 +13,9 @@ const ANSWER_MS = 180_000;
 const RETRY_MS = 1000;
 const SETTLE_MS = 250;
 
+/** @param {AnalysedCard} card */
+export const cost = (card) => h("span.cost", {}, `−${card.best_value - card.value}`);
+
 /** @param {string} id @param {number} scored how many deals @param {() => void} changed @param {AbortSignal} signal */
 export function hindsight(id, scored, changed, signal) {
   /** @type {Map<number, AnalysedCard[]>} */
@@ -21,8 +24,10 @@ export function hindsight(id, scored, changed, signal) {
   let failure;
   let [wanted, asking] = [0, false];
 
-  /** Without the solver, every deal would be refused alike. @param {number} deal */
-  const failed = (deal) => failure?.deal === deal || refusedAs(failure?.error, "invalid_request");
+  /** Without the solver, every deal would be refused alike, and every time. */
+  const noSolver = () => refusedAs(failure?.error, "invalid_request");
+  /** @param {number} deal */
+  const failed = (deal) => failure?.deal === deal || noSolver();
   const missing = () => wanted <= scored && !costly.has(wanted) && !failed(wanted);
 
   // One at a time, and only where the reader stops: scrubbing passes many deals.
@@ -65,14 +70,14 @@ export function hindsight(id, scored, changed, signal) {
         changed();
       };
       const reason = h("p.aside", {}, t("no_analysis"), " ", explain(failure?.error));
-      return [reason, mayPass(failure?.error) && button(".small", t("try_again"), retry)];
+      return [reason, !noSolver() && button(".small", t("try_again"), retry)];
     }
     if (!cards?.length) return h("p.aside", {}, t(cards ? "no_costly" : "analysing"));
     const rows = cards.map((it) => {
       const label = [
         h("bdi", {}, nameOf(scene, it.seat)),
         tile(it.card),
-        h("span.cost", {}, `−${it.best_value - it.value}`),
+        cost(it),
         h(
           "span.better",
           {},

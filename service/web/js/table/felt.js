@@ -19,12 +19,13 @@ const BOT_FACE =
  * @property {(seat: Seat) => Child} [beside] more for each seat
  * @property {(seat: Seat) => string | undefined} [keptFor] who is expected in a free seat
  * @property {(person: Person) => void} [meet] makes the other people's names buttons
- * @property {AnalysedCard | undefined} [costly] a card to mark, with the better ones
+ * @property {AnalysedCard | undefined} [costly] a card whose better ones are marked
+ * @property {(play: Play) => Child} [onCard] more for each card of the trick
  */
 
 /** @param {Scene} scene @param {Parts} parts */
 export function felt(scene, parts) {
-  const { centre, foot, beside, costly } = parts;
+  const { centre, foot, beside, costly, onCard } = parts;
   return h(
     "section.felt",
     { "aria-label": t("table"), class: scene.open && "open" },
@@ -39,7 +40,7 @@ export function felt(scene, parts) {
         beside?.(seat),
       ),
     ),
-    trick(scene, costly),
+    trick(scene, onCard),
     centre,
     h("div.foot", {}, foot),
   );
@@ -156,8 +157,8 @@ function held(scene, seat, costly) {
   return h("div.backs", { role: "img", "aria-label": t("cards_left", { n }) }, backs(n));
 }
 
-/** @param {Scene} scene @param {AnalysedCard} [costly] */
-function trick(scene, costly) {
+/** @param {Scene} scene @param {Parts["onCard"]} onCard */
+function trick(scene, onCard) {
   const cards = scene.trick.map((play) =>
     h(
       "div.played",
@@ -167,7 +168,7 @@ function trick(scene, costly) {
       },
       h("span.unseen", {}, nameOf(scene, play.seat)),
       card(play.card),
-      costly?.card === play.card && h("span.cost", {}, `−${costly.best_value - costly.value}`),
+      onCard?.(play),
     ),
   );
   return h("div.trick", { role: "group", "aria-label": t("trick") }, cards);
