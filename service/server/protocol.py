@@ -5,7 +5,7 @@ from math import inf
 from time import monotonic
 from typing import Any, ClassVar
 
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, RequestResponseCycle
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
@@ -20,6 +20,7 @@ from manille.service.languages import asked_in
 from manille.service.runtime.settings import Settings
 from manille.service.server.crowd import Crowd
 from manille.service.server.framing import Framing
+from manille.service.server.one_write import OneWrite
 
 MAX_HEAD_BYTES = 64 * 1024
 STUCK_READER_SECONDS = 60
@@ -128,6 +129,11 @@ class Protocol(Framing):
         self._refuse(
             Refusal("invalid_request", say("request.not_http", "The request is not valid HTTP"))
         )
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        if cycle.scope["method"] != "HEAD":
+            cycle.transport = OneWrite(self.transport)  # type: ignore[assignment]
+        super()._start_asgi_task(cycle, app)
 
     def _make_room(self) -> None:
         """At a cap, the oldest connection that awaits no answer gives way to this one.
