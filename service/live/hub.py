@@ -139,9 +139,11 @@ class Hub:
     async def _poll(self) -> None:
         watches = {watch.key: watch for watch in self._watches.values()}
         if watches:
+            # A game may move on here while we read, so the head may be any version since this one.
+            before = {key: watch.stream.version for key, watch in watches.items()}
             versions = {k: v for k, v in await read_versions(self._database, list(watches))}
             for key, watch in watches.items():
-                if watch.doubted or versions.get(key) != watch.stream.version:
+                if watch.doubted or not before[key] <= versions.get(key, 0) <= watch.stream.version:
                     self._refresh(watch)
 
     def _heard(self, game_id: str, message: bytes | None) -> None:
