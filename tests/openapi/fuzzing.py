@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from threading import Timer
+from functools import partial
 
 import schemathesis
 
@@ -34,9 +34,10 @@ me = finished.players["north"]
 [delivery] = wait_until(lambda: app.deliveries(webhook))
 # Until the solver has started, which is slow on a busy machine, the answer is a 503.
 wait_until(lambda: finished.get("/analysis", params={"deal": 1}).is_success, "an analysis", 600)
+tournaments = fuzzing_tournaments.Tournaments(api, me, finished.players["east"].id)
 calls = Counter()
 # A chain could wait for good, or suspend our own player.
-_AIMED = ("stream_game", "stream_player", "get_game", "suspend_player")
+_AIMED = ("stream_game", "stream_player", "stream_tournament", "get_game", "suspend_player")
 _FOR_ANOTHER = ("erase_player", "create_token", "stream_player")
 
 
@@ -75,11 +76,8 @@ def real_ids(operation):
         ids["game_id"] = api.empty_table(me).id
     elif operation in ("block_player", "unblock_player"):
         ids["other_id"] = app.player().id
-    elif operation in ("erase_player", "suspend_player"):
+    elif operation in ("erase_player", "suspend_player", "stream_player"):
         ids["player_id"] = app.player().id
-    elif operation == "stream_player":  # it ends only when its player does
-        ids["player_id"] = app.player().id
-        Timer(0.5, api.delete, [f"/v1/players/{ids['player_id']}", app.key]).start()
     elif operation == "revoke_token":
         ids["token_id"] = ok(api.post("/v1/players/me/tokens", me), 201)["id"]
     elif operation == "create_token":  # too many more would revoke ours
@@ -89,6 +87,11 @@ def real_ids(operation):
     elif operation == "get_ticket":
         api.post("/v1/quick-match", me, json={})
     return ids
+
+
+def _end_stream(player, response, **_):
+    """A player's stream ends only when its player does. This runs once the headers are in."""
+    ok(api.delete(f"/v1/players/{player}", app.key), 204)
 
 
 def _is_a_wait(value):
@@ -132,10 +135,12 @@ def before_call(context, case, kwargs):
         return
     calls[operation] += 1
     ids = real_ids(operation)
+    if operation == "stream_player":
+        kwargs["hooks"] = {"response": partial(_end_stream, ids["player_id"])}
     if "{tournament_id}" in case.path:
-        ids = fuzzing_tournaments.tournament_ids(api, me, operation, calls[operation] // 8)
-        if operation == "add_organiser" and calls[operation] == 1:
-            case.body = {"player": finished.players["east"].id}
+        ids = tournaments.ids(operation)
+    if operation == "add_organiser" and case.meta.phase.name == "examples":
+        case.body = {"player": tournaments.helper}
     if calls[operation] % 8 == 0 and case.meta.phase.name != "stateful":
         ids = {name: "nowhere" for name in ids if name.endswith("_id")}
     for name, real in ids.items():
@@ -152,6 +157,8 @@ def before_call(context, case, kwargs):
 def after_call(context, case, response):
     with open(ANSWERS, "a") as answers:
         print(id_of(case), response.status_code, file=answers)
+    if response.status_code < 300:
+        tournaments.changed_by(id_of(case))
 
 
 @schemathesis.check
@@ -165,4 +172,5 @@ def refusal_is_documented(context, response, case):
     assert told and problem["code"] in told.definition["x-error-codes"], problem
     valid = case.meta and case.meta.generation.mode.is_positive
     if valid and response.status_code == 400 and id_of(case) != "type_in_game":
-        assert BEYOND_SCHEMAS.search(problem["detail"]), f"The document allows this: {problem}"
+        known = fuzzing_tournaments.BAD_LIST if case.media_type == "text/csv" else BEYOND_SCHEMAS
+        assert known.search(problem["detail"]), f"The document allows this: {problem}"
