@@ -18,6 +18,11 @@ DAMAGE = (sqlite3.DatabaseError, asyncpg.PostgresError)
 _CONNECT_SECONDS = 5
 
 
+def is_not_text(error: Exception) -> bool:
+    """Whether a query met text that is not UTF-8, which only an edited SQLite file can hold."""
+    return isinstance(error, DAMAGE) and "decode" in str(error)
+
+
 def connect_to_file(path: str, timeout: float) -> sqlite3.Connection:
     """Never creates the file."""
     uri = f"{Path(path).absolute().as_uri()}?mode=rw"

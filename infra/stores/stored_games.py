@@ -23,7 +23,11 @@ GAME_TABLES = (
     "game_metadata",
     *PROJECTIONS.values(),
     "feed",
+    "app_games",
     "ended_games",
+    "voided_games",
+    "rated_seats",
+    "stale_ratings",
     "weighed_games",
     "pair_games",
 )

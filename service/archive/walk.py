@@ -10,7 +10,7 @@ from manille.domain.proof import Unsound
 from manille.domain.text import one_line
 from manille.infra.db.database import Database
 from manille.infra.stores.events import check_format, entry_of, key_of
-from manille.infra.stores.inspection import DAMAGE
+from manille.infra.stores.inspection import DAMAGE, is_not_text
 from manille.infra.stores.stored_games import StoredGame, count_games, game_keys, read_game
 
 _MAX_ID_SHOWN = 128
@@ -62,7 +62,7 @@ async def _read(database: Database, key: int) -> StoredGame | None:
     try:
         return await read_game(database, key)
     except DAMAGE as error:
-        if "decode" not in str(error):
+        if not is_not_text(error):
             raise
         raise Unsound(None, "one of its rows holds text that is not UTF-8") from None
 

@@ -22,11 +22,9 @@ from manille.domain.refusal import Refusal
 from manille.infra.db.database import Sql, Transaction
 from manille.infra.stores import fairplay
 from manille.infra.stores.ended_games import EndedGame
-from manille.infra.stores.events import read_entries
 from manille.infra.stores.fairplay import PairGame, PairRow
 from manille.infra.stores.voided import voided_at
-from manille.service.games.ended import Projection
-from manille.service.games.timelines import SLICE
+from manille.service.games.ended import Projection, next_entries
 
 log = logging.getLogger("manille")
 
@@ -71,7 +69,7 @@ async def _weigh(sql: Sql, game: EndedGame) -> _Weighed | None:
     """None for a game that was voided in play, is damaged, or dealt no person a shuffled hand."""
     weighed, openings, version = _Weighed(), Openings(), 0
     try:
-        while entries := await read_entries(sql, game.id, version, version + SLICE):
+        while entries := await next_entries(sql, game, version):
             if entries[-1].version != version + len(entries):
                 break
             version += len(entries)

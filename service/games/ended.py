@@ -19,6 +19,7 @@ from manille.infra.db.database import Database, Sql, Transaction
 from manille.infra.stores import ended_games
 from manille.infra.stores.ended_games import START, EndedGame
 from manille.infra.stores.events import read_entries
+from manille.infra.stores.inspection import DAMAGE, is_not_text
 from manille.service.games.timelines import SLICE
 from manille.service.games.voided import as_ruled
 from manille.service.runtime.background import guarded
@@ -47,7 +48,7 @@ class Projection(ABC):
 async def replayed(sql: Sql, game: EndedGame) -> Snapshot | None:
     """The game at its end. None if it is damaged, which must not hold up the games after it."""
     snapshot = new_stream(game.id)
-    while entries := await read_entries(sql, game.id, snapshot.version, snapshot.version + SLICE):
+    while entries := await next_entries(sql, game, snapshot.version):
         try:
             after = catch_up(snapshot, entries)
         except (AssertionError, LookupError, ValueError):
@@ -60,6 +61,16 @@ async def replayed(sql: Sql, game: EndedGame) -> Snapshot | None:
         await asyncio.sleep(0)
     log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)
     return None
+
+
+async def next_entries(sql: Sql, game: EndedGame, after: int) -> list[Entry]:
+    """A slice of a game. It is empty where a row cannot be read, as if that row were missing."""
+    try:
+        return await read_entries(sql, game.id, after, after + SLICE)
+    except DAMAGE as error:
+        if not is_not_text(error):
+            raise
+        return []
 
 
 class Processor:

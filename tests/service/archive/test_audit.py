@@ -158,7 +158,9 @@ def test_every_table_that_names_a_game_is_a_witness(played_on):
         """SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c
            WHERE t.type = 'table' AND c.name = 'game_key'"""
     )
-    assert {name for (name,) in named} == set(stored_games.GAME_TABLES)
+    # Presence can name a game that a failover has lost, and the other holds a tournament's key.
+    others = {"presence", "tournament_events"}
+    assert {name for (name,) in named} == {*stored_games.GAME_TABLES, *others}
 
 
 async def test_a_game_that_ends_between_any_two_reads_is_not_reported(store, start_local):
