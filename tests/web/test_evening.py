@@ -163,7 +163,7 @@ def test_a_paper_evening_of_22(visit, site, tmp_path):
             tablet.button("Draw round 3").click()
 
     link(host, "Final standings").click()
-    expect(wall[".wall h2"]).to_contain_text("Final standings")
+    expect(wall[".wall h2"].filter(has_text="Final standings")).to_be_visible()
     expect(host[".standings tbody tr"]).to_have_count(23)
     assert set(host[".clubs tbody th"].all_inner_texts()) == {"Harten Aas", "De Zot"}
     shown = host[".standings tbody th > bdi"].all_inner_texts()
