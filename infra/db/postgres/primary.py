@@ -40,6 +40,7 @@ class Primary:
         self._hosts = list(url.hosts)  # the last one that served comes first
         self._only_reads = only_reads
         self._options = url.options | options
+        self._unwanted: set[asyncio.Task[Any]] = set()
 
     async def connect(self) -> Any:
         try:
@@ -72,9 +73,11 @@ class Primary:
                         self._hosts.sort(key=host.__ne__)
                         return connection
         finally:
+            # They end within their own time limit. Cancelled as it opens its socket, asyncpg leaves
+            # an exception behind, which asyncio logs as an error.
             for attempt in attempts:
-                attempt.cancel()
-                attempt.add_done_callback(_discard)
+                self._unwanted.add(attempt)
+                attempt.add_done_callback(self._discard)
         reasons = [
             (f"{host}: " if len(failures) > 1 else "") + self._url.reason(error)
             for host, error in failures.items()
@@ -94,7 +97,7 @@ class Primary:
             raise
         return connection
 
-
-def _discard(attempt: asyncio.Task[Any]) -> None:
-    if not attempt.cancelled() and not attempt.exception():
-        attempt.result().terminate()
+    def _discard(self, attempt: asyncio.Task[Any]) -> None:
+        self._unwanted.discard(attempt)
+        if not attempt.cancelled() and not attempt.exception():
+            attempt.result().terminate()
