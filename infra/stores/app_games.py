@@ -3,9 +3,11 @@
 from manille.infra.db.database import Database
 from manille.infra.stores.listings import ListedGame, Position
 
+# Not a join: before Postgres has statistics, it would sort all of the app's games for one page.
+_SUMMARY = "(SELECT summary FROM listings WHERE game_key = a.game_key)"
 _OF_THE_GAME = {
     # A summary starts with its id and its status, and an id holds no quote.
-    "status": """l.summary LIKE '{"id":"%","status":"' || $? || '"%'""",
+    "status": _SUMMARY + """ LIKE '{"id":"%","status":"' || $? || '"%'""",
     "since": "a.created_at >= $?",
     "until": "a.created_at < $?",
 }
@@ -33,9 +35,9 @@ async def games_of(
         seated = f"""AND EXISTS (SELECT 1 FROM participants p
                                  WHERE p.game_key = a.game_key AND p.seat IS NOT NULL {seated})"""
     rows = await (database.scan if given else database.fetch)(
-        f"""SELECT a.created_at, a.game_key, l.summary
-            FROM app_games a JOIN listings l ON l.game_key = a.game_key
+        f"""SELECT a.created_at, a.game_key, {_SUMMARY} FROM app_games a
             WHERE a.app_id = $1 AND (a.created_at, a.game_key) < ($2, $3)
+              AND {_SUMMARY} IS NOT NULL
               {conditions(_OF_THE_GAME)} {seated}
             ORDER BY a.created_at DESC, a.game_key DESC LIMIT $4""",
         app,
