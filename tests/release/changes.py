@@ -54,6 +54,9 @@ ADDED_FIELDS: dict[str, set[str]] = {
 ADDED_HEADERS: set[str] = {"etag", "manille-skipped-lines", "content-language"}
 ADDED_TO_VARY: set[str] = {"accept-encoding", "accept-language"}
 
+# Methods that a released path takes now, and refused then.
+ADDED_METHODS: dict[str, set[str]] = {"/v1/games": {"GET", "HEAD"}}
+
 # Names in the list of presets.
 ADDED_PRESETS: set[str] = {"french"}
 
@@ -134,6 +137,8 @@ MENDED_STATUSES: dict[tuple[str, str], int] = {
     # It refused null for an optional field.
     ("create_game", 'body b\'{"rules": null}*'): 201,
     ("create_game", 'body b\'{"rules": {"target": null}}*'): 201,
+    # With no id this is GET /v1/games, which is now an app's list.
+    ("get_game", "{game_id} is ''"): 403,
     # It read an unescaped plus as a space.
     ("list_games", "?*=2020-12-01T10:00:00+01:00"): 200,
     # It sent the last view again and again to an EventSource that already had it.
@@ -143,6 +148,8 @@ MENDED_STATUSES: dict[tuple[str, str], int] = {
 
 def mend(request, answer):
     """Turn the release's answer into what it should have been."""
+    if "allow" in answer.headers:
+        answer.headers["allow"] += "".join(f", {m}" for m in ADDED_METHODS.get(request.path, ()))
     is_stream = answer.headers.get("content-type", "").startswith("text/event-stream")
     if is_stream and (last := last_view_id(answer.body)):
         before, frame, view = answer.body.rpartition(b"event: view\n")

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 
+from tests.release.changes import ADDED_METHODS
 from tests.release.scene import NOTATION, ROUTES, new_key
 from tests.release.wire import ORIGIN
 from tests.service.deals import MIXED
@@ -152,6 +153,7 @@ def paths(operation, scene):
 def methods(operation, scene):
     template = ROUTES[operation][1]
     taken = {method for method, path in ROUTES.values() if path == template}
+    taken |= ADDED_METHODS.get(template, set())
     for method in sorted({"HEAD", "OPTIONS", "GET", "POST", "PUT", "PATCH", "DELETE"} - taken):
         yield method, _set(method=method)
         yield f"{method}, badly", _together(_set(method=method), _header("authorization", "x"))
