@@ -21,9 +21,10 @@ async def app(scope, receive, send):
     while (await receive()).get("more_body"):
         pass
     body = b"x" * LARGE if scope["path"] == "/large" else b"done"
-    headers = [(b"content-length", b"%d" % len(body))]
+    is_stream = scope["path"] == "/stream"
+    headers = [] if is_stream else [(b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": 200, "headers": headers})
-    if scope["path"] == "/stream":
+    if is_stream:
         await receive()
     await send({"type": "http.response.body", "body": body})
 
