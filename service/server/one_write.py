@@ -1,33 +1,39 @@
-"""An answer's head and body in one write. uvicorn makes two, and each is a packet."""
+"""All that a connection is sent in one round of the event loop, as one write.
+
+uvicorn writes an answer's head and its body apart, and each write is a packet. And a write wakes
+its reader, which is cheaper after a batch of answers has been made than between any two of them.
+"""
 
 import asyncio
 
+MOST_HELD_BYTES = 16 * 1024  # more goes at once, so that a slow reader still pauses its writer
+
 
 class OneWrite:
-    """Stands in for the transport of one answer that has a body, so not for HEAD.
+    """Stands in for a connection's transport."""
 
-    It holds a head that gives a length, since the body is then at hand. A stream's goes at once.
-    """
-
-    __slots__ = ("_head", "_is_first", "_transport")
+    __slots__ = ("_held", "_soon", "_transport", "abort", "get_write_buffer_size", "is_closing")
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
-        self._head = b""
-        self._is_first = True
+        self._soon = asyncio.get_running_loop().call_soon
+        self._held = b""
+        self.abort = transport.abort
+        self.get_write_buffer_size = transport.get_write_buffer_size
+        self.is_closing = transport.is_closing
 
     def write(self, data: bytes) -> None:
-        if self._is_first and b"\r\ncontent-length: " in data:
-            self._head = data
-        else:
-            data, self._head = self._head + data, b""
-            self._transport.write(data)
-        self._is_first = False
-
-    def is_closing(self) -> bool:
-        return self._transport.is_closing()
+        if not self._held:
+            self._soon(self._flush)
+        self._held += data
+        if len(self._held) > MOST_HELD_BYTES:
+            self._flush()
 
     def close(self) -> None:
-        if self._head:
-            self.write(b"")
+        self._flush()
         self._transport.close()
+
+    def _flush(self) -> None:
+        held, self._held = self._held, b""
+        if held and not self.is_closing():
+            self._transport.write(held)

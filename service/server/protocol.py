@@ -5,7 +5,7 @@ from math import inf
 from time import monotonic
 from typing import Any, ClassVar
 
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, RequestResponseCycle
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
@@ -47,6 +47,7 @@ class Protocol(Framing):
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
+        self.transport = OneWrite(transport)  # type: ignore[assignment]
         self._finish_by = monotonic() + SLOW_SENDER_SECONDS
         self._check_time()
         self._address = self.crowd.address_of(self.client[0] if self.client else None)
@@ -129,11 +130,6 @@ class Protocol(Framing):
         self._refuse(
             Refusal("invalid_request", say("request.not_http", "The request is not valid HTTP"))
         )
-
-    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
-        if cycle.scope["method"] != "HEAD":
-            cycle.transport = OneWrite(self.transport)  # type: ignore[assignment]
-        super()._start_asgi_task(cycle, app)
 
     def _make_room(self) -> None:
         """At a cap, the oldest connection that awaits no answer gives way to this one.

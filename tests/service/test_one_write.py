@@ -1,33 +1,59 @@
-"""An answer's head waits for its body, and for nothing else."""
+"""What a connection is sent in one round of the loop goes out as one write."""
 
-from manille.service.server.one_write import OneWrite
+import asyncio
+
+from manille.service.server.one_write import MOST_HELD_BYTES, OneWrite
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-length: 4\r\n\r\n"
+CLOSED = None
 
 
 class Written(list):
     write = list.append
+    get_write_buffer_size = list.__len__
 
     def close(self):
-        self.append(None)
+        self.append(CLOSED)
+
+    abort = close
+
+    def is_closing(self):
+        return CLOSED in self
 
 
-def after(*parts):
+def writing(*parts):
     written = Written()
-    answer = OneWrite(written)
+    transport = OneWrite(written)
     for part in parts:
-        answer.close() if part is None else answer.write(part)
-    return written
+        transport.write(part)
+    return transport, written
 
 
-def test_a_head_goes_with_the_start_of_its_body():
-    assert after(HEAD, b"ab", b"cd") == [HEAD + b"ab", b"cd"]
+async def test_a_head_goes_with_its_body_in_the_next_round():
+    transport, written = writing(HEAD, b"ab")
+    await asyncio.sleep(0)
+    transport.write(b"cd")
+    await asyncio.sleep(0)
+    assert written == [HEAD + b"ab", b"cd"]
 
 
-def test_a_stream_is_never_held_whatever_it_says():
-    head = b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n"
-    assert after(head, HEAD) == [head, HEAD]
+async def test_much_is_never_held_so_that_a_slow_reader_pauses_its_writer():
+    body = b"x" * MOST_HELD_BYTES
+    _, written = writing(HEAD, body, b"end")
+    assert written == [HEAD + body]
+    await asyncio.sleep(0)
+    assert written == [HEAD + body, b"end"]
 
 
-def test_an_answer_that_fails_after_its_head_still_sends_that():
-    assert after(HEAD, None) == [HEAD, None]
+async def test_closing_sends_what_is_held_first():
+    transport, written = writing(HEAD)
+    transport.close()
+    await asyncio.sleep(0)
+    assert written == [HEAD, CLOSED]
+
+
+async def test_nothing_is_written_to_a_connection_that_has_been_cut():
+    transport, written = writing(HEAD)
+    transport.abort()
+    await asyncio.sleep(0)
+    assert written == [CLOSED]
