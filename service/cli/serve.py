@@ -38,7 +38,7 @@ def serve(host: str, port: int, workers: int) -> None:
     # For a signal before uvicorn listens for it, and for when uvicorn, drained, raises it again.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = configured()
-    start_logging()
+    start_logging(alone=workers == 1)
     # Whatever can stop the start is tried here, where it can be said in one line.
     _check_address(host, port)
     if workers > 1 and sys.platform == "win32":

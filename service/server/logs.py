@@ -25,13 +25,16 @@ MAX_UNWRITTEN_LINES = 50_000
 _GATHER_SECONDS = 0.1
 # Workers share a pipe, which keeps a write whole only up to this size. Windows names none.
 _WHOLE_WRITE_BYTES = getattr(select, "PIPE_BUF", 4096)
+# After each write, the thread has to take the interpreter's lock from the event loop again.
+_LONG_WRITE_BYTES = 2**20
 
 # A client can put its token anywhere, even in X-Request-Id.
 _hide_credentials = partial(re.compile(rb"(mnl_player_|mnl_app_|whsec_)[\w+/=-]+").sub, rb"\1***")
 _queue: SimpleQueue[bytes | Event] = SimpleQueue()  # an Event asks to be set when it is reached
 
 
-def start_logging() -> None:
+def start_logging(*, alone: bool = False) -> None:
+    """`alone` says that no other worker writes to the same place."""
     root = logging.getLogger()
     if any(isinstance(handler, _Handler) for handler in root.handlers):
         return
@@ -43,7 +46,7 @@ def start_logging() -> None:
     logging._srcfile = None
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     access_log.log_access = _write
-    _Listener().start()
+    _Listener(_LONG_WRITE_BYTES if alone else _WHOLE_WRITE_BYTES).start()
 
 
 def flush_logs() -> None:
@@ -74,10 +77,10 @@ class _Handler(logging.Handler):
 class _Listener(QueueListener):
     """It has no handler, as `logging` would wait at exit for one whose reader has stopped."""
 
-    def __init__(self) -> None:
+    def __init__(self, write_bytes: int) -> None:
         super().__init__(_queue)
         # The buffer is written out before a line that does not fit, so no write splits a line.
-        self._stderr = BufferedWriter(FileIO(2, "w", closefd=False), _WHOLE_WRITE_BYTES)
+        self._stderr = BufferedWriter(FileIO(2, "w", closefd=False), write_bytes)
 
     def dequeue(self, block: bool) -> Any:
         if _queue.empty():
@@ -86,12 +89,13 @@ class _Listener(QueueListener):
         return _queue.get(block)
 
     def handle(self, item: Any) -> None:
-        if isinstance(item, Event):
+        """Takes all that waits behind the item too."""
+        with suppress(OSError, Empty):
+            while not isinstance(item, Event):
+                self._stderr.write(item)
+                item = _queue.get_nowait()
             self._flush()
             item.set()
-        else:
-            with suppress(OSError):
-                self._stderr.write(item)
 
     def _flush(self) -> None:
         with suppress(OSError):
