@@ -40,12 +40,12 @@ _SQL_TYPES = {
 class Effect:
     """A kind of row that is written only if its game's head moves.
 
-    In `sql`, `{rows}` is the new rows as table `n`, `{moved}` the condition that keeps those of
-    games that moved, and `{epoch}` and `{txid}` two numbers that order transactions.
+    In `statements`, `{rows}` is the new rows as table `n`, `{moved}` the condition that keeps those
+    of games that moved, and `{epoch}` and `{txid}` two numbers that order transactions.
     """
 
     row_type: type
-    sql: str
+    statements: Sequence[str]
     replacing_on: tuple[str, ...] = ()  # a row replaces one that has the same values in these
 
     @cached_property
@@ -60,7 +60,7 @@ def _insert(table: str, row_type: type, *, replacing_on: tuple[str, ...] = ()) -
     if replacing_on:
         updates = ", ".join(f"{name} = excluded.{name}" for name in columns if name != "game_key")
         sql += f" ON CONFLICT ({', '.join(replacing_on)}) DO UPDATE SET {updates}"
-    return Effect(row_type, sql, replacing_on)
+    return Effect(row_type, [sql], replacing_on)
 
 
 EVENTS = _insert("events", EventRow)
@@ -72,30 +72,43 @@ PARTICIPANTS = _insert("participants", ParticipantRow, replacing_on=("game_key",
 DEAL_RESULTS = _insert("deal_results", DealResultRow, replacing_on=("game_key", "deal"))
 FEED = Effect(
     FeedRow,
-    """INSERT INTO feed (app_id, epoch, txid, game_key, version)
-       SELECT app_id, {epoch}, {txid}, game_key, version
-       FROM {rows} WHERE {moved}""",
+    [
+        """INSERT INTO feed (app_id, epoch, txid, game_key, version)
+           SELECT app_id, {epoch}, {txid}, game_key, version
+           FROM {rows} WHERE {moved}"""
+    ],
 )
 LATE_FEED = Effect(
     LateFeedRow,
-    """INSERT INTO feed (app_id, epoch, txid, game_key, version)
-       SELECT n.app_id, {epoch}, {txid}, e.game_key, e.version
-       FROM {rows} JOIN events e ON e.game_key = n.played_key WHERE {moved}""",
+    [
+        """INSERT INTO feed (app_id, epoch, txid, game_key, version)
+           SELECT n.app_id, {epoch}, {txid}, e.game_key, e.version
+           FROM {rows} JOIN events e ON e.game_key = n.played_key WHERE {moved}"""
+    ],
 )
+_WANTED = """{rows} JOIN webhooks w ON w.app_id = n.app_id
+             WHERE {moved} AND w.active AND w.types LIKE '%' || n.type || '%'"""
+_HELD = "(w.only_absent AND n.type = 'game.your_turn')"  # see stores/held_turns.py
 NOTICES = Effect(
     NoticeRow,
-    f"""INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
-       SELECT w.id, n.id, n.payload, n.at, n.at + CASE
-           WHEN w.only_absent AND n.type = 'game.your_turn' THEN {ABSENT_AFTER_MS} ELSE 0 END
-       FROM {{rows}} JOIN webhooks w ON w.app_id = n.app_id
-       WHERE {{moved}} AND w.active AND w.types LIKE '%' || n.type || '%'""",
+    [
+        f"""INSERT INTO deliveries (webhook_id, notice_id, payload, created_at, next_at)
+            SELECT w.id, n.id, n.payload, n.at, n.at FROM {_WANTED} AND NOT {_HELD}""",
+        f"""INSERT INTO held_turns (game_key, webhook_id, notice_id, payload, created_at, look_at)
+            SELECT n.game_key, w.id, n.id, n.payload, n.at, n.at + {ABSENT_AFTER_MS}
+            FROM {_WANTED} AND {_HELD}
+            ON CONFLICT (game_key, webhook_id) DO UPDATE SET notice_id = excluded.notice_id,
+                payload = excluded.payload, created_at = excluded.created_at""",
+    ],
 )
 # As in stores/tickets.py, a ticket waits while it has no game.
 LEAVING_QUEUE = Effect(
     PlayerRow,
-    """DELETE FROM tickets
-       WHERE coalesce(game_id, '') = ''
-         AND player_id IN (SELECT player_id FROM {rows} WHERE {moved})""",
+    [
+        """DELETE FROM tickets
+           WHERE coalesce(game_id, '') = ''
+             AND player_id IN (SELECT player_id FROM {rows} WHERE {moved})"""
+    ],
 )
 
 # A fixed order, so that one set of effects always makes the same statement.

@@ -67,6 +67,8 @@ class DealResultRow(NamedTuple):
 
 
 class FeedRow(NamedTuple):
+    """In the order of the Postgres type `new_feed_item`."""
+
     game_key: int
     version: int
     app_id: str
@@ -81,7 +83,10 @@ class LateFeedRow(NamedTuple):
 
 
 class NoticeRow(NamedTuple):
-    """Becomes one delivery for each of the app's webhooks that wants its type."""
+    """Becomes one delivery for each of the app's webhooks that wants its type.
+
+    In the order of the Postgres type `new_notice`.
+    """
 
     game_key: int
     app_id: str

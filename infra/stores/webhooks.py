@@ -9,7 +9,6 @@ DeliveryStatus = Literal["pending", "delivered", "failed"]
 
 _WEBHOOK = "id, app_id, url, types, active, created_at, only_absent"
 _DELIVERY = "notice_id, payload, created_at, status, attempts, next_at, last_result"
-_UNTRIED = "attempts = 0 AND last_result IS NULL"
 # Spelled out, so that the planner can take the partial indexes.
 _HAVING_STATUS = {
     None: "true",
@@ -180,29 +179,6 @@ async def set_aside(tx: Transaction, unsent: Sequence[Unsent]) -> None:
     )
 
 
-async def untried(sql: Sql, webhook: str, due_by: int, limit: int) -> list[str]:
-    """The ids of deliveries that nobody has claimed or sent, in the order that they fall due."""
-    rows = await sql.fetch(
-        f"""SELECT notice_id FROM deliveries WHERE webhook_id = $1 AND next_at <= $2 AND {_UNTRIED}
-            ORDER BY next_at LIMIT $3""",
-        webhook,
-        due_by,
-        limit,
-    )
-    return [id for (id,) in rows]
-
-
-async def drop_untried(tx: Transaction, webhook: str, deliveries: list[str]) -> None:
-    """One that another sender has in hand is left to it."""
-    these = "webhook_id = $1 AND notice_id = ANY($2)"
-    free = await tx.fetch(
-        f"SELECT notice_id FROM deliveries WHERE {these} AND {_UNTRIED} FOR UPDATE SKIP LOCKED",
-        webhook,
-        deliveries,
-    )
-    await tx.write(f"DELETE FROM deliveries WHERE {these}", webhook, [id for (id,) in free])
-
-
 async def replace_payload(sql: Sql, webhook: str, delivery: str, payload: str) -> None:
     await sql.write(
         "UPDATE deliveries SET payload = $1 WHERE webhook_id = $2 AND notice_id = $3",
@@ -235,6 +211,7 @@ async def purge_deliveries(database: Database, webhook: str, before: int, limit:
 async def purge_webhook(sql: Sql, webhook: str) -> None:
     await sql.write(
         """DELETE FROM webhooks
-           WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE webhook_id = $1)""",
+           WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE webhook_id = $1)
+             AND NOT EXISTS (SELECT 1 FROM held_turns WHERE webhook_id = $1)""",
         webhook,
     )

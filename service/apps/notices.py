@@ -3,8 +3,7 @@
 A notice is the body of a webhook. It holds no card and no name.
 """
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -48,7 +47,8 @@ NoticeType = Literal[
     "tournament.round",
 ]
 OFFERS: tuple[NoticeType, ...] = ("game.invited", "game.matched", "game.rematch")
-_TURN_ID = re.compile(r"(?P<game>.+)_(?P<version>\d+)_your_turn_[0-9a-f]{8}")  # see `_id_of`
+_WITHIN_A_TURN = Looked | BotTookOver | Attendance | TimeUp
+_encode = msgspec.json.Encoder().encode
 ExternalId = Annotated[
     str | None, Meta(description="The app's own id for `player`, if it has one.")
 ]
@@ -103,31 +103,20 @@ def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
     return {
         FEED: [FeedRow(key, version, app) for version in versions],
         NOTICES: [
-            NoticeRow(
-                game_key=key,
-                app_id=app,
-                id=_id_of(notice, after),
-                type=notice.type,
-                payload=msgspec.json.encode(notice).decode(),
-                at=after.at,
-            )
+            NoticeRow(key, app, _id_of(notice, after), notice.type, _json(notice), after.at)
             for notice in notices_for(after, events)
         ],
     }
+
+
+def _json(notice: Notice) -> str:
+    return _encode(notice).decode()
 
 
 def _id_of(notice: Notice, after: Stream) -> str:
     # After a failover, another move can get this version. It is not a repeat.
     id = f"{after.id}_{after.version}_{notice.type.removeprefix('game.')}_{after.hash[:8]}"
     return f"{id}_{str(notice.data.player)[:8]}" if notice.type in OFFERS else id
-
-
-def overtaken_turns(ids: Iterable[str]) -> list[str]:
-    """Of these notices, each `game.your_turn` for whose game there is a later one."""
-    turns = [found for id in ids if (found := _TURN_ID.fullmatch(id))]
-    turns.sort(key=lambda turn: int(turn["version"]))
-    latest = {turn["game"]: turn for turn in turns}
-    return [turn.string for turn in turns if turn is not latest[turn["game"]]]
 
 
 async def post_notices(
@@ -150,7 +139,7 @@ async def note_erasure(tx: Transaction, player: StoredPlayer, now: int) -> None:
 
 def keeps_turn(event: Event) -> bool:
     """Whether the same player still has to move after this event."""
-    return isinstance(event, Looked | BotTookOver | Attendance | TimeUp)
+    return isinstance(event, _WITHIN_A_TURN)
 
 
 def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:
@@ -185,9 +174,9 @@ def _notices(after: Stream, events: Sequence[Event]) -> Iterator[tuple[NoticeTyp
         # That of a duplicate game waits for the end of its round, unless it has no result.
         if not game.is_duplicate or game.ended.reason == "voided":
             yield "game.ended", replace(data, winner=game.ended.winner, reason=game.ended.reason)
-    elif game.turn in players and _is_news(game, events):
+    elif (seat := game.turn) in players and _is_news(game, events):
         due = deadline(after)
-        turn = replace(data, player=players[game.turn], seat=game.turn, deal=game.deals_dealt)
+        turn = replace(data, player=players[seat], seat=seat, deal=game.deals_dealt)
         yield "game.your_turn", replace(turn, deadline=format_time(due) if due else None)
 
 

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
-from time import monotonic
 
 import msgspec
 
@@ -18,8 +17,7 @@ from manille.infra.db.appends import ABSENT_AFTER_MS
 from manille.infra.db.database import Database
 from manille.infra.outbound.addresses import AddressGuard
 from manille.infra.outbound.webhook_client import Answer, WebhookClient
-from manille.infra.recent import Recent
-from manille.infra.stores import webhooks
+from manille.infra.stores import held_turns, webhooks
 from manille.infra.stores.webhooks import (
     Attempt,
     DeliveryStatus,
@@ -27,7 +25,6 @@ from manille.infra.stores.webhooks import (
     StoredWebhook,
     Unsent,
 )
-from manille.service.apps.notices import overtaken_turns
 from manille.service.apps.sifting import Json, Sifter
 from manille.service.apps.signatures import key_for, signed_headers
 from manille.service.runtime.background import Background, guarded
@@ -38,12 +35,11 @@ AT_ONCE = 16  # for each webhook, on each worker
 RETRY_SECONDS = (1, 5, 30, 120, 600, 1800, 2 * 3600, 6 * 3600, 12 * 3600, 24 * 3600)
 LONGEST_RETRY_AFTER = 3600
 POLL_SECONDS = 1.0  # for retries, and for what another node left behind
+RELEASE_SECONDS = 0.5
 _PAUSE_SECONDS = 0.025  # so that a busy worker's deliveries share their commits
 _CLAIM_MARGIN_SECONDS = 3
 _LONGEST_PAUSE_MS = 60_000  # between two looks at a player who is present and has to move
-_SWEEP_SECONDS = 0.5
-_SWEPT_AT_ONCE = 2000
-_WEBHOOKS_REMEMBERED = 10_000
+_RELEASED_AT_ONCE = 500
 _GONE = 410
 
 
@@ -82,7 +78,6 @@ class Sender:
         self._under_way = Counter[str]()
         self._unsettled: list[Attempt] = []
         self._unsent: list[Unsent] = []
-        self._next_sweep = Recent[str, float](_WEBHOOKS_REMEMBERED)
 
     def wake(self) -> None:
         self._news.set()
@@ -103,6 +98,15 @@ class Sender:
                 async with asyncio.timeout(POLL_SECONDS):
                     await self._news.wait()
 
+    async def release_turns(self) -> None:
+        """Those that were held back under `only_absent`, and have not been played in time."""
+        while found := await held_turns.release_due(
+            self._database, self._clock(), _RELEASED_AT_ONCE
+        ):
+            self.wake()
+            if found < _RELEASED_AT_ONCE:
+                return
+
     async def _take_turn(self) -> None:
         """Store how attempts ended and claim the next, in one commit. When idle, only one read."""
         now = self._clock()
@@ -111,9 +115,6 @@ class Sender:
         ended, unsent, claimed = self._unsettled[:], self._unsent[:], []
         if not (due or ended or unsent):
             return
-        for webhook in due:
-            if webhook.only_absent and monotonic() >= (self._next_sweep.get(webhook.id) or 0):
-                await self._sweep(webhook.id, now)
         async with self._database.transaction() as tx:
             await webhooks.settle(tx, ended)
             if unsent:
@@ -129,20 +130,6 @@ class Sender:
         for webhook, delivery in claimed:
             self._under_way[webhook.id] += 1
             self._background.start(self._send(webhook, delivery))
-
-    async def _sweep(self, webhook: str, now: int) -> None:
-        """Drop the turns that have been played, before they fall due and are judged one by one.
-
-        At a lively table that is nearly all of them, and an absent player's would wait behind them.
-        """
-        waiting = await webhooks.untried(
-            self._database, webhook, now + ABSENT_AFTER_MS, _SWEPT_AT_ONCE
-        )
-        if played := overtaken_turns(waiting):
-            async with self._database.transaction() as tx:
-                await webhooks.drop_untried(tx, webhook, played)
-        if len(waiting) < _SWEPT_AT_ONCE or not played:
-            self._next_sweep.put(webhook, monotonic() + _SWEEP_SECONDS)
 
     async def _send(self, webhook: StoredWebhook, delivery: StoredDelivery) -> None:
         try:

@@ -6,7 +6,11 @@ from itertools import count
 from operator import attrgetter
 
 from manille.infra.db.appends import Append, Effect, Streams, minute_of, rows_of
-from manille.infra.db.rows import EventRow
+from manille.infra.db.rows import EventRow, FeedRow, NoticeRow
+
+# The commonest rows have a type in Postgres, and travel as one array, which asyncpg encodes faster.
+# The others travel as an array for each column.
+ROW_TYPES = {EventRow: "new_event", FeedRow: "new_feed_item", NoticeRow: "new_notice"}
 
 # The fields of an Append that make up the SQL type `head_move`, in that type's order. The type
 # calls the idempotency key `once`.
@@ -70,8 +74,7 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
         [append.format for append in batch],
     ]
     for effect, effect_rows in rows.items():
-        # Events travel as one array of rows, and the other effects as an array for each column.
-        args += [effect_rows] if effect.row_type is EventRow else zip(*effect_rows, strict=True)
+        args += [effect_rows] if effect.row_type in ROW_TYPES else zip(*effect_rows, strict=True)
     return _statement(batch[0].streams, tuple(rows)), args
 
 
@@ -79,14 +82,15 @@ def append_statement(batch: Sequence[Append]) -> tuple[str, Sequence[object]]:
 def _statement(streams: Streams, effects: tuple[Effect, ...]) -> str:
     parts = [_MOVE_HEADS.format(heads=streams.heads, events=streams.events)]
     number = count(4)  # $1 to $3 are taken
-    for place, effect in enumerate(effects):
-        kinds = ["new_event"] if effect.row_type is EventRow else effect.columns.values()
-        arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)
-        sql = effect.sql.format(
-            rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",
-            moved="n.game_key = ANY(ARRAY(SELECT key FROM moved))",
-            epoch="(SELECT current_epoch())",
-            txid="pg_current_xact_id()::text::bigint",
-        )
-        parts.append(f"effect_{place} AS ({sql})")
+    for effect in effects:
+        kinds = [ROW_TYPES[effect.row_type]] if effect.row_type in ROW_TYPES else None
+        arrays = ", ".join(f"${next(number)}::{k}[]" for k in kinds or effect.columns.values())
+        for template in effect.statements:
+            sql = template.format(
+                rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",
+                moved="n.game_key = ANY(ARRAY(SELECT key FROM moved))",
+                epoch="(SELECT current_epoch())",
+                txid="pg_current_xact_id()::text::bigint",
+            )
+            parts.append(f"effect_{len(parts)} AS ({sql})")
     return ",\n".join(parts) + "\nSELECT ARRAY(SELECT key FROM moved)"

@@ -11,7 +11,7 @@ import asyncpg
 
 from manille.infra.db.appends import Append
 from manille.infra.db.database import Row, Transaction, Unavailable
-from manille.infra.db.postgres.append import append_statement
+from manille.infra.db.postgres.append import ROW_TYPES, append_statement
 from manille.infra.db.postgres.clock import READ_CLOCK, ServerClock
 from manille.infra.db.postgres.health import Health
 from manille.infra.db.postgres.outages import NO_STANDBY, SILENT, SLOW, cause_of, detail_of
@@ -249,6 +249,6 @@ async def _learn_array_types(connection: Any) -> None:
     With JIT on, the look-up takes seconds, and the first move on each connection could time out.
     """
     await connection.execute("BEGIN")
-    kinds = ("bigint", "integer", "boolean", "head_move", "new_event")
+    kinds = ("bigint", "integer", "boolean", "head_move", *ROW_TYPES.values())
     await connection.fetch("SELECT " + ", ".join(f"'{{}}'::{kind}[]" for kind in kinds))
     await connection.execute("ROLLBACK")

@@ -62,11 +62,14 @@ def _translate(sql: str) -> str:
 
 
 @cache
-def _effect_sql(effect: Effect) -> str:
+def _statements(effect: Effect) -> list[str]:
     row = ", ".join(f"?{place} AS {name}" for place, name in enumerate(effect.columns, 1))
     txid = "(SELECT feed_xid FROM installation)"
     epoch = "(SELECT feed_epoch FROM installation)"
-    return effect.sql.format(rows=f"(SELECT {row}) AS n", moved="true", epoch=epoch, txid=txid)
+    return [
+        sql.format(rows=f"(SELECT {row}) AS n", moved="true", epoch=epoch, txid=txid)
+        for sql in effect.statements
+    ]
 
 
 def _run(connection: sqlite3.Connection, sql: str, args: Sequence[object]) -> Sequence[Row]:
@@ -94,7 +97,8 @@ class _Transaction:
         for effect, rows in rows_of(moved).items():
             if effect in (FEED, LATE_FEED):
                 execute(_NEXT_FEED_XID, (time.time_ns() // 1000,))
-            for_each(_effect_sql(effect), rows)
+            for sql in _statements(effect):
+                for_each(sql, rows)
         events = [(a.key, a.version, a.at, a.hash, a.body, a.sealed) for a in moved]
         for_each(_ADD_LAST_EVENT.format(events=streams.events), events)
         keys = [

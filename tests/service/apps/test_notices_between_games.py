@@ -144,9 +144,7 @@ def test_only_absent_sends_no_turn_to_those_present_and_one_who_has_left_gets_th
     assert (turn["external_id"], turn["version"]) == (f"user-{view['turn']}", view["version"])
 
 
-def test_turns_that_have_been_played_are_dropped_before_they_fall_due(
-    store, start_local, clock, receive
-):
+def test_a_turn_that_is_played_in_time_never_becomes_a_delivery(store, start_local, clock, receive):
     clock.stop()
     node = start_local(**store.settings, **TO_LOOPBACK)
     app, receiver, eager = App.on(node.api, store), receive(), receive()
@@ -161,11 +159,33 @@ def test_turns_that_have_been_played_are_dropped_before_they_fall_due(
         found = [each["data"] for each in notices if each["type"] == "game.your_turn"]
         return sorted((turn["game"], turn["version"]) for turn in found)
 
-    def waiting():
-        return turns(each["notice"] for each in app.deliveries(webhook, status="pending"))
+    def held():
+        return store.query("SELECT count(*) FROM held_turns")
 
-    wait_until(lambda: len(waiting()) == len(tables))
+    heard(receiver, "game.ended", 1)
+    assert held() == [(len(tables),)]
+    assert turns(each["notice"] for each in app.deliveries(webhook)) == []
     clock.advance(ABSENT_AFTER_MS / 1000)
-    wait_until(lambda: settled(app, webhook))
+    wait_until(lambda: held() == [(0,)] and settled(app, webhook))
     assert turns(got.notice for got in receiver.got) == latest
     wait_until(lambda: len(eager.got) > 2 * len(tables))  # without `only_absent`, every turn
+
+
+def test_each_turn_gets_the_whole_wait_and_is_sent_once_by_two_nodes(
+    store, start_local, clock, receive
+):
+    clock.stop()
+    node, _ = (start_local(**store.settings, **TO_LOOPBACK) for _ in range(2))
+    app, receiver = App.on(node.api, store), receive()
+    webhook = app.webhook(receiver.url, only_absent=True, types=["game.your_turn"])
+    table = app.table()
+    clock.advance(ABSENT_AFTER_MS / 1000 - 1)
+    view = table.play_until(lambda view: view["phase"] == "playing")
+    clock.advance(1)  # the first turn's wait is over, but it has been played
+
+    put_off = f"SELECT count(*) FROM held_turns WHERE look_at = created_at + {ABSENT_AFTER_MS}"
+    wait_until(lambda: store.query(put_off) == [(1,)])
+    assert app.deliveries(webhook) == []
+    clock.advance(ABSENT_AFTER_MS / 1000 - 1)
+    wait_until(lambda: not store.query("SELECT 1 FROM held_turns") and settled(app, webhook))
+    assert [got.notice["data"]["version"] for got in receiver.got] == [view["version"]]

@@ -235,6 +235,24 @@ CREATE INDEX round_calls_of_tournament ON round_calls (tournament);
 
 ALTER TABLE webhooks ADD COLUMN only_absent boolean NOT NULL DEFAULT false;
 
+-- Under `only_absent`, the notice of each game's latest turn, until it is due.
+CREATE TABLE held_turns (
+    game_key   bigint NOT NULL,
+    created_at bigint NOT NULL,
+    look_at    bigint NOT NULL,
+    webhook_id text   NOT NULL,
+    notice_id  text   NOT NULL,
+    payload    text   NOT NULL,
+    PRIMARY KEY (game_key, webhook_id)
+) WITH (fillfactor = 30);
+CREATE INDEX held_turns_due ON held_turns (look_at);
+
+-- The rows that each move of an app's game adds, as an append sends them.
+CREATE TYPE new_feed_item AS (game_key bigint, version integer, app_id text);
+CREATE TYPE new_notice AS (
+    game_key bigint, app_id text, id text, type text, payload text, at bigint
+);
+
 -- == Keeping order ==
 
 -- Older nodes insert into apps and api_keys without naming columns, so nothing here adds one

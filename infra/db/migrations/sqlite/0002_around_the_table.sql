@@ -165,6 +165,18 @@ CREATE INDEX round_calls_of_tournament ON round_calls (tournament);
 
 ALTER TABLE webhooks ADD COLUMN only_absent boolean NOT NULL DEFAULT false;
 
+-- Under `only_absent`, the notice of each game's latest turn, until it is due.
+CREATE TABLE held_turns (
+    game_key   bigint NOT NULL,
+    created_at bigint NOT NULL,
+    look_at    bigint NOT NULL,
+    webhook_id text   NOT NULL,
+    notice_id  text   NOT NULL,
+    payload    text   NOT NULL,
+    PRIMARY KEY (game_key, webhook_id)
+);
+CREATE INDEX held_turns_due ON held_turns (look_at);
+
 -- == Keeping order ==
 
 -- Older nodes insert into apps and api_keys without naming columns, so nothing here adds one
