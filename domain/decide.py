@@ -100,9 +100,10 @@ def check_turn(game: Game, seat: Seat) -> None:
 
 def legal_actions(game: Game, seat: Seat | None) -> list[Action]:
     """All that `decide` accepts from `seat`, conceding aside."""
-    deal, rules = game.deal, game.rules
+    deal = game.deal
     if deal is None or seat != deal.phase.turn:
         return []
+    rules = game.rules
     match deal.phase:
         case Playing(turn, calls, trick):
             cards = game.rulebook.playable(deal.hands[turn], trick, calls.trump, rules)

@@ -1,10 +1,10 @@
 """What one reader may see of a game: the only way that cards get out."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
-from msgspec.structs import replace
 
 from manille.domain.actions import Action
 from manille.domain.cards import Card, Cards, Trump
@@ -139,7 +139,17 @@ class View(Struct, gc=False):
     ] = None
 
 
+class OwnPart(Struct, gc=False):
+    """The fields of a view that depend on its reader, in the view's order."""
+
+    you: Seat | None
+    hand: Cards | None
+    legal_actions: list[Action]
+    why_not: tuple[BarredCard, ...]
+
+
 _NO_CARDS = BySeat(0, 0, 0, 0)
+_by_seat = itemgetter(*SEATS)
 
 
 def view(
@@ -183,7 +193,7 @@ def view(
         playing.last_trick if playing else None,
         game.last_deal,
         playing.tricks_won if playing else NOTHING,
-        BySeat(*[len(deal.hands[seat]) for seat in SEATS]) if deal else _NO_CARDS,
+        BySeat(*map(len, _by_seat(deal.hands))) if deal else _NO_CARDS,
         _hand(game, reader),
         legal_actions(game, reader),
         game.score,
@@ -199,19 +209,12 @@ def view(
         game.reserved,
         created.rematch_of,
         game.invited,
-        game.created.tournament,
+        created.tournament,
     )
 
 
-def from_seat(public: View, game: Game, reader: Seat | None) -> View:
-    """What `view` gives for `reader`, made from a spectator's view of the same game."""
-    return replace(
-        public,
-        you=reader,
-        hand=_hand(game, reader),
-        legal_actions=legal_actions(game, reader),
-        why_not=_why_not(game, reader),
-    )
+def own_part(game: Game, reader: Seat | None) -> OwnPart:
+    return OwnPart(reader, _hand(game, reader), legal_actions(game, reader), _why_not(game, reader))
 
 
 def seats_of(game: Game, names: Names) -> Seats:

@@ -12,7 +12,6 @@ import msgspec
 from manille.domain.chain import Entry, Stream
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import say
-from manille.domain.view import from_seat
 from manille.infra.db.database import Database, Unavailable
 from manille.infra.stores.events import LAST_VERSION, read_entries
 from manille.service.accounts.identities import Identities
@@ -21,14 +20,15 @@ from manille.service.api.long_work import ENTRIES_IN_A_REQUEST, LongWork, pause
 from manille.service.games.access import check_still_visible
 from manille.service.games.timelines import SLICE
 from manille.service.games.viewer import Viewer
-from manille.service.live.hub import Drawn, Listener
+from manille.service.live.drawn import Drawn
+from manille.service.live.hub import Listener, Watch
 from manille.service.live.presence import Audience
 
 DEFAULT_WAIT_SECONDS = 25
 MAX_WAIT_SECONDS = 120
 _BEATS = 250
 HEARTBEAT = b": heartbeat\n\n"
-_encode = msgspec.json.Encoder().encode
+_WITH_VIEW = b"%b%bevent: view\ndata: %b\n\n"  # the entries, the view's id, and the view
 
 Recheck = Callable[[], Awaitable[object]]  # raises a Refusal once the credentials are revoked
 
@@ -113,11 +113,12 @@ class Follower:
             checked = -1  # the generation of identities in which the credentials last held
             while not listener.closed:
                 stream = watch.stream
-                version = stream.version
+                game = stream.game
+                version = game.version
                 if watch.doubted or (version == viewed and not listener.must_reauthenticate):
-                    if stream.game.ended and not watch.doubted:
+                    if game.ended and not watch.doubted:
                         return
-                    present = audience.seats(stream.game)
+                    present = audience.seats(game)
                     if viewed and present and present != told:
                         told = present
                         yield b"event: presence\ndata: %b\n\n" % msgspec.json.encode(present)
@@ -128,7 +129,7 @@ class Follower:
                 if listener.must_reauthenticate or not self.identities.is_at(checked):
                     listener.must_reauthenticate, checked = False, self.identities.generation
                     await recheck()
-                check_still_visible(stream.game, listener.caller)
+                check_still_visible(game, listener.caller)
                 if entries is None:
                     entries = await self._catch_up(stream, sent)
                     if not entries:  # the database has been restored to an earlier time
@@ -136,8 +137,12 @@ class Follower:
                 chunk = b"".join(map(_entry_frame, entries))
                 sent += len(entries)
                 if sent >= version > viewed:
-                    chunk, viewed = chunk + await self._view_frame(listener, stream), version
-                if chunk:
+                    drawn, viewed = watch.drawn, version
+                    if not (drawn and drawn.is_of(version, self.identities.generation)):
+                        drawn = await self._draw(watch, stream)
+                    id = b"id: %b\n" % _last_id(version) if game.ended else b""
+                    yield _WITH_VIEW % (chunk, id, drawn.json_for(listener.caller.player))
+                elif chunk:
                     yield chunk
         if listener.rewound:
             yield _rewound_frame(listener)
@@ -151,19 +156,12 @@ class Follower:
             await pause()
             return await read_entries(self.database, stream.id, sent, sent + SLICE)
 
-    async def _view_frame(self, listener: Listener, stream: Stream) -> bytes:
-        """What all may see is drawn by the first listener, and each seat adds its own cards."""
-        watch, game, generation = listener.watch, stream.game, self.identities.generation
-        drawn = watch.drawn
-        if drawn is None or drawn.version != game.version or drawn.generation != generation:
-            public = await self.viewer.draw(stream, SPECTATOR)
-            drawn = watch.drawn = Drawn(game.version, generation, public, {})
-        seat = game.seat_of(listener.caller.player)
-        if seat not in drawn.frames:
-            view = _encode(from_seat(drawn.public, game, seat))
-            id = b"id: %b\n" % _last_id(game.version) if game.ended else b""
-            drawn.frames[seat] = b"%bevent: view\ndata: %b\n\n" % (id, view)
-        return drawn.frames[seat]
+    async def _draw(self, watch: Watch, stream: Stream) -> Drawn:
+        """By the first listener who needs it."""
+        generation = self.identities.generation
+        public = await self.viewer.draw(stream, SPECTATOR)
+        drawn = watch.drawn = Drawn(public, stream.game, generation)
+        return drawn
 
 
 def _rewound_frame(listener: Listener) -> bytes:

@@ -9,19 +9,17 @@ import asyncio
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from manille.domain.chain import Entry, Stream
 from manille.domain.newer import NewerVersion
 from manille.domain.refusal import Refusal
-from manille.domain.seats import Seat
-from manille.domain.view import View
 from manille.infra.db.database import Database
 from manille.infra.redis.link import RedisLink
 from manille.infra.redis.wakeups import Wakeups
 from manille.infra.stores.events import key_of, read_versions
 from manille.service.api.caller import Caller
 from manille.service.games.states import States
+from manille.service.live.drawn import Drawn
 from manille.service.live.room import Room
 from manille.service.live.waiter import Waiter
 from manille.service.runtime.background import Background, guarded
@@ -30,15 +28,6 @@ POLL_SECONDS = 0.1
 POLL_SECONDS_WITH_REDIS = 1.0
 HEADS_POLLED_A_SECOND = 2000
 _RECENT_ENTRIES = 8
-
-
-class Drawn(NamedTuple):
-    """The views of one version of a game, under one generation of names. Each is encoded once."""
-
-    version: int
-    generation: int
-    public: View
-    frames: dict[Seat | None, bytes]
 
 
 class Listener(Waiter):
@@ -70,7 +59,7 @@ class Watch:
             return
         if entries[0].version > known + 1:
             self.recent.clear()
-        self.recent.extend(entry for entry in entries if entry.version > known)
+        self.recent.extend([entry for entry in entries if entry.version > known])
         self.stream, self.drawn = stream, None
         for listener in self.listeners:
             listener.wake()
@@ -79,6 +68,8 @@ class Watch:
         """None if the listener is too far behind, and must read the database."""
         if not self.recent or self.recent[0].version > version + 1:
             return None
+        if self.recent[-1].version == version + 1:  # as after most moves
+            return [self.recent[-1]]
         return [entry for entry in self.recent if entry.version > version]
 
 

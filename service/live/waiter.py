@@ -16,6 +16,7 @@ class Waiter:
     """
 
     __slots__ = (
+        "_loop",
         "_news",
         "_rings_at",
         "_timer",
@@ -29,13 +30,14 @@ class Waiter:
         self.caller = caller
         self.closed = False
         self.must_reauthenticate = False  # their credentials may have been revoked
+        self._loop = asyncio.get_running_loop()
         self._news: asyncio.Future[bool] | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._until = self._rings_at = 0.0
 
     def wait(self, seconds: float) -> asyncio.Future[bool]:
         """False if nothing happened in that time."""
-        self._news = asyncio.Future()
+        self._news = self._loop.create_future()
         self._until = monotonic() + seconds
         if self._timer is None or self._until < self._rings_at - _TIMER_STEP:
             self._set_timer()
@@ -53,7 +55,7 @@ class Waiter:
     def _set_timer(self) -> None:
         self._stop_timer()
         self._rings_at = self._until
-        self._timer = asyncio.get_running_loop().call_later(self._until - monotonic(), self._ring)
+        self._timer = self._loop.call_later(self._until - monotonic(), self._ring)
 
     def _stop_timer(self) -> None:
         if self._timer:

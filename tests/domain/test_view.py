@@ -1,12 +1,12 @@
 import msgspec
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from manille.domain import SEATS, ChooseTrump, Look, PlayCard, Refusal, decide, view
 from manille.domain.cards import DECK, in_order
 from manille.domain.events import SealedGame
 from manille.domain.game import Calling
-from manille.domain.view import from_seat
+from manille.domain.view import own_part
 from tests.domain.games import Table, any_table
 
 
@@ -51,7 +51,8 @@ def test_a_seats_view_can_be_made_from_a_spectators(seed):
         table.move()
         public = view(table.game, None)
         for reader in (None, *SEATS):
-            assert from_seat(public, table.game, reader) == view(table.game, reader)
+            own = asdict(own_part(table.game, reader))
+            assert replace(public, **own) == view(table.game, reader)
 
 
 @pytest.mark.parametrize("action", [Look(), ChooseTrump("clubs", blind=True)])
