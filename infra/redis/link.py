@@ -21,6 +21,7 @@ READ_SECONDS = 0.1
 WRITE_SECONDS = 1.0
 REST_SECONDS = 1.0  # how long Redis is left alone after a failure
 MAX_QUEUE = 10_000
+_PAUSE_SECONDS = 0.002  # so that a busy worker's writes share their commands
 _TAG_BYTES = 16
 _SENTINEL_SECONDS = 2
 
@@ -142,6 +143,7 @@ class RedisLink:
                     if await self._try(WRITE_SECONDS, self._store, [probe, *batch]):
                         self.failing = False
                         log.info("Redis is back")
+                await asyncio.sleep(_PAUSE_SECONDS)
         finally:
             self._flusher = None
 

@@ -7,6 +7,7 @@ from manille.infra.db.batcher import Batcher
 from manille.infra.db.connect import open_database
 from manille.infra.db.rows import EventRow
 from manille.infra.stores.events import insert_head, key_of
+from tests.harness.process import PATIENCE
 
 
 @pytest.fixture
@@ -95,3 +96,20 @@ async def test_a_caller_who_leaves_disturbs_no_other(database):
     leaving, staying = batcher.append(append("a")), batcher.append(append("b"))
     leaving.cancel()
     assert await staying
+
+
+async def test_a_commit_that_hangs_holds_up_no_later_one_where_there_is_another_lane(
+    postgres_store,
+):
+    database = await open_database(postgres_store.database_url)
+    for game in "ab":
+        await insert_head(database, game)
+    batcher = Batcher(database)
+    async with database.transaction() as tx:
+        await tx.write("INSERT INTO idempotency VALUES (7, 0, 0, 0, NULL)")
+        hanging = batcher.append(append("a", idempotency_key=7))
+        await asyncio.sleep(0)
+        assert await asyncio.wait_for(batcher.append(append("b")), PATIENCE)
+        assert not hanging.done()
+    assert await hanging is False
+    await database.close()
