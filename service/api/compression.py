@@ -1,6 +1,7 @@
 """Litestar's compression, for the reads whose client asks for it."""
 
 import re
+from collections.abc import Awaitable
 from typing import Any
 
 from litestar.config.compression import CompressionConfig
@@ -22,11 +23,11 @@ class Compression:
         self.app = app
         self._compressing = CompressionMiddleware(app, _CONFIG).create_compression_send_wrapper
 
-    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
+    def __call__(self, scope: Any, receive: Receive, send: Send) -> Awaitable[None]:
         if (
             scope["method"] in ("GET", "HEAD")
             and "uncompressed" not in scope["route_handler"].opt
             and accepts_gzip(dict(scope["headers"]).get(b"accept-encoding", b""))
         ):
             send = self._compressing(send, "gzip", scope)
-        await self.app(scope, receive, send)
+        return self.app(scope, receive, send)

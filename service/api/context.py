@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, TypeVar
 
+from manille.service.api.admission import Admission
 from manille.service.api.bursts import Bursts
 from manille.service.api.caller import SPECTATOR, Caller
 from manille.service.languages import Language
@@ -26,12 +27,8 @@ class Worker:
     clock: Clock
     random: Random
     secret: bytes  # the installation's, which keys the digests of idempotency keys
-    load: int = 0  # requests being worked on now
+    admission: Admission
     bursts: Bursts = field(default_factory=Bursts)
-
-    @property
-    def is_full(self) -> bool:
-        return self.load >= self.settings.max_requests
 
 
 class RequestContext:
@@ -69,13 +66,13 @@ class RequestContext:
         """Count the request as load."""
         if not self._working:
             self._working = True
-            self.worker.load += 1
+            self.worker.admission.enter()
 
     def stop_work(self) -> None:
         """A request that only waits, for its body or for a move, must not crowd others out."""
         if self._working:
             self._working = False
-            self.worker.load -= 1
+            self.worker.admission.leave()
         if self._in_burst:
             self._in_burst = False
             self.worker.bursts.leave(self.account)

@@ -1,8 +1,7 @@
 """The outermost middleware of every operation: a request's id, load shedding, and its log line."""
 
-import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from random import getrandbits
 from time import perf_counter
 from typing import Any
@@ -16,10 +15,6 @@ from manille.service.api import access_log
 from manille.service.api.context import IN_HAND, STATE_KEY, RequestContext, Worker
 from manille.service.api.problems import OVERLOADED, handle_exception
 from manille.service.languages import asked_in
-
-# A request that finds the worker full waits this long, and is refused if it is still full. A client
-# that is refused at once asks again at once, and refusing it would leave little time for moves.
-HOLD_SECONDS = 0.3
 
 _is_request_id = re.compile(rb"[\w.:-]{1,64}").fullmatch
 
@@ -45,7 +40,7 @@ class RequestMiddleware:
         access_log.request_id.set(id)
         began, probe, started = perf_counter(), is_probe(scope), False
 
-        async def send_stamped(message: Any) -> None:
+        def send_stamped(message: Any) -> Awaitable[None]:
             nonlocal started
             if message["type"] == "http.response.start":
                 context.stop_work()  # the rest is up to the reader
@@ -56,18 +51,16 @@ class RequestMiddleware:
                     message["headers"] += context.language.headers
                 if not probe:
                     _account(scope, context, id, now, message["status"], perf_counter() - began)
-            await send(message)
+            return send(message)
 
         try:
             if probe:
                 is_options = scope["method"] == "OPTIONS"  # it only lists methods
                 await self.app(scope, receive, send if is_options else send_stamped)
                 return
-            if worker.is_full:
-                await asyncio.sleep(HOLD_SECONDS)
-                if worker.is_full:
-                    await self._too_busy(scope)(scope, receive, send_stamped)
-                    return
+            if worker.admission.is_full and not await worker.admission.wait():
+                await self._too_busy(scope)(scope, receive, send_stamped)
+                return
             context.start_work()
             try:
                 await self.app(scope, receive, send_stamped)
@@ -97,7 +90,7 @@ def _answer_to(scope: Any, error: Exception) -> ASGIResponse:
 def _account(
     scope: Any, context: RequestContext, id: str, now: str, status: int, seconds: float
 ) -> None:
-    operation = scope["route_handler"].fn.__name__
+    operation, caller = scope["route_handler"].fn.__name__, context.caller
     access_log.timer_of(operation, status).observe(seconds)
     if context.worker.settings.access_log:
         line = access_log.AccessLine(
@@ -109,11 +102,11 @@ def _account(
             ms=int(seconds * 1e4) / 10,
             # An id that led nowhere could be anything, even a token put in the wrong place.
             game=scope["path_params"].get("game_id") if status < 400 else None,
-            player=context.caller.player,
-            app=context.caller.app,
+            player=caller.player,
+            app=caller.app,
         )
-        if context.caller.by_key:
-            line.key = context.caller.credential
-            if status < 400 and context.caller.is_app:
+        if caller.by_key:
+            line.key = caller.credential
+            if status < 400 and caller.is_app:
                 line.subject = scope["path_params"].get("player_id")
         access_log.log_access(line)

@@ -12,11 +12,12 @@ import msgspec
 from litestar import Request
 from litestar.exceptions import InternalServerException
 from litestar.exceptions.http_exceptions import RequestEntityTooLarge
+from litestar.types import Receive, Scope, Send
 
 from manille.domain.refusal import Refusal
 from manille.domain.sentences import Sentence, say
 from manille.service.api.caller import Caller
-from manille.service.api.context import RequestContext, context_of
+from manille.service.api.context import context_of
 from manille.service.api.idempotency import IdempotencyKey, key_for_request
 from manille.service.api.malformed import bad_body, malformed, missing, unknown, wrong_value
 from manille.service.api.signatures import Parameter, Signature, signature_of
@@ -35,11 +36,11 @@ _encode = msgspec.json.Encoder().encode
 
 
 class ApiRequest(Request[Any, Any, Any]):
-    __slots__ = ("_fingerprinted",)
+    __slots__ = ("_fingerprinted", "context")
 
-    @property
-    def context(self) -> RequestContext:
-        return context_of(self.scope)
+    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        super().__init__(scope, receive, send)
+        self.context = context_of(scope)
 
     @property
     def caller(self) -> Caller:
@@ -73,15 +74,15 @@ class ApiRequest(Request[Any, Any, Any]):
 
         A field that is added to a body must therefore be left out when it is not given (UNSET).
         """
-        context = self.context
+        context, scope = self.context, self.scope
         key = context.headers.get(b"idempotency-key")
-        if key is None or self.method not in WRITES:
+        if key is None or scope["method"] not in WRITES:
             return None
-        operation = self.route_handler.fn.__name__.encode()
+        operation = scope["route_handler"].fn.__name__.encode()
         body = self._fingerprinted
         if not isinstance(body, bytes):  # a retry may space or order its JSON differently
             body = _encode(body)
-        request = b"%b %b %b" % (operation, _encode(self.path_params), body)
+        request = b"%b %b %b" % (operation, _encode(scope["path_params"]), body)
         return key_for_request(context.worker.secret, context.caller, key, request)
 
     @property
@@ -98,16 +99,17 @@ class ApiRequest(Request[Any, Any, Any]):
         return self._fingerprinted if self._sends_csv() else None
 
     def _sends_csv(self) -> bool:
-        takes_csv = CSV in self.route_handler.opt.get("bodies", ())
+        takes_csv = CSV in self.scope["route_handler"].opt.get("bodies", ())
         return takes_csv and self.content_type[0].lower() == CSV
 
     async def check_form(self) -> None:
         """Runs after the guards. Litestar then takes the handler's arguments from what it read."""
-        signature = signature_of(self.route_handler.fn.__func__)  # type: ignore[attr-defined]
-        if self.method in WRITES:
+        scope: Any = self.scope
+        signature = signature_of(scope["route_handler"].fn.__func__)
+        if scope["method"] in WRITES:
             self._fingerprinted = await self._read_body(signature)
-        if signature.query or self.scope["query_string"]:
-            self._parsed_query = _parse_query(signature.query, self.scope["query_string"])
+        if signature.query or scope["query_string"]:
+            self._parsed_query = _parse_query(signature.query, scope["query_string"])
 
     async def _read_body(self, signature: Signature) -> Any:
         context = self.context

@@ -17,12 +17,13 @@ from manille.service.accounts.authentication import Authenticator
 from manille.service.accounts.host_users import HostSignIn, HostUsers
 from manille.service.accounts.identities import LEASE_SECONDS, Identities
 from manille.service.accounts.players import Players
+from manille.service.api.admission import Admission
 from manille.service.api.context import Worker
 from manille.service.api.limits import SHARE_SECONDS, Limits
 from manille.service.api.long_work import LongWork
 from manille.service.api.prepared import PreparedAnswers
 from manille.service.apps.notices import note_erasure, rows_for_app
-from manille.service.apps.sender import Sender
+from manille.service.apps.sender import RELEASE_SECONDS, Sender
 from manille.service.apps.sifting import Sifter
 from manille.service.apps.webhooks import Webhooks
 from manille.service.fairplay.reports import FairPlay
@@ -89,7 +90,8 @@ class Node:
         self.settings, self.database, self.signer = settings, database, signer
         self.clock = clock
         self.random = random = random or SystemRandom()
-        self.worker = Worker(settings, clock, random, database.secret)
+        admission = Admission(settings.max_requests)
+        self.worker = Worker(settings, clock, random, database.secret, admission)
         self.background = background = Background()
         url = settings.redis_url
         self.redis = redis = RedisLink(url, database.secret) if url else None
@@ -214,6 +216,7 @@ class Node:
         start(every(10, self.suspensions.finish))
         start(every(60, self._purge))
         start(self.sender.keep_sending())
+        start(every(RELEASE_SECONDS, self.sender.release_turns))
         start(self.fair_play.processor.keep_running())
         start(self.hub.keep_polling())
         start(self.rater.keep_running())

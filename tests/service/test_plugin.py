@@ -79,6 +79,36 @@ def test_the_hosts_guard_can_refuse_a_move():
         assert table.view() == before
 
 
+def marking(response):
+    response.set_header("x-club", "De Kaart")
+    return response
+
+
+def with_a_cookie(response):
+    response.set_cookie("club", "open")
+    return response
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "value"),
+    [
+        ({"response_headers": {"X-Club": "De Kaart"}}, "x-club", "De Kaart"),
+        ({"response_cookies": {"club": "open"}}, "set-cookie", "club=open"),
+        ({"after_request": marking}, "x-club", "De Kaart"),
+        ({"after_request": with_a_cookie}, "set-cookie", "club=open"),
+    ],
+)
+def test_the_host_can_add_to_the_answer_to_a_move(options, name, value):
+    with serving(host(plugin(), **options)) as api:
+        table = api.table()
+        seat, action = table.next_move()
+        moved, read = table.act(seat, action), api.get(table.path, table.players[seat])
+    assert moved.headers[name].startswith(value)
+    assert moved.content == read.content
+    for same in ("etag", "content-type", "content-length", "cache-control", "vary"):
+        assert moved.headers.get_list(same) == read.headers.get_list(same) != []
+
+
 @pytest.mark.parametrize("prefix", ["cards", "/cards/"])
 def test_a_prefix_may_be_written_with_or_without_its_slashes(prefix):
     with serving(host(plugin(prefix=prefix)), "/cards") as api:
