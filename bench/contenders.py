@@ -17,7 +17,7 @@ import psutil
 from bench.load.boardgameio import MatchClient, RealMatch
 from bench.load.client import BenchError, Client, Script, request
 from bench.load.drive import Run, drive, seat
-from bench.load.real_table import RealTable
+from bench.load.real_table import HollowTable, RealTable
 from bench.load.stored import check_stored
 from bench.load.table import Table
 from bench.plan import Plan
@@ -126,6 +126,16 @@ def empty_handler(plan: Plan) -> Iterator[Contender[Client]]:
 
 
 @contextmanager
+def hollow_handler(plan: Plan, *, real: bool = False) -> Iterator[Contender[Client]]:
+    with _baseline("hollow") as server:
+        clients = _any_card(server, plan, [0])
+        if real:
+            games = map(str, range(plan.tables))
+            clients = [HollowTable(server.port, game, _same_card(game, [0])) for game in games]
+        yield Contender("Hollow handler", server, clients)
+
+
+@contextmanager
 def plain_way(plan: Plan) -> Iterator[Contender[Client]]:
     with ExitStack() as running:
         store, stores = _stores(running)
@@ -191,11 +201,12 @@ def _baseline(name: str, *urls: str) -> Process:
 
 
 def _any_card(server: Process, plan: Plan, answered: list[int]) -> list[Client]:
-    def script() -> Script:
-        path = b"/v1/games/%b/actions" % secrets.token_urlsafe(16).encode()
-        token = secrets.token_urlsafe(32).encode()
-        while True:
-            yield request(b"POST", path, token, b'{"type":"play_card","card":"TH"}'), True
-            answered[0] += 1
+    games = [secrets.token_urlsafe(16) for _ in range(plan.tables)]
+    return [Client(server.port, _same_card(game, answered)) for game in games]
 
-    return [Client(server.port, script()) for _ in range(plan.tables)]
+
+def _same_card(game: str, answered: list[int]) -> Script:
+    path, token = b"/v1/games/%b/actions" % game.encode(), secrets.token_urlsafe(32).encode()
+    while True:
+        yield request(b"POST", path, token, b'{"type":"play_card","card":"TH"}'), True
+        answered[0] += 1

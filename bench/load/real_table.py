@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from bench.load.client import BenchError, Follower, Script, dial, get
+from bench.load.client import BenchError, Client, Follower, Script, dial, get
 from bench.load.table import Table
 from manille.domain import SEATS, Seat
 
@@ -24,9 +24,7 @@ class RealTable(Table):
         super().connect()
         if self.ledgers and self.seen.turn:
             self._follow()
-            for player in self.followers:
-                while player.version < 0:
-                    player.receive()
+            _await_views(self)
 
     def followers_have(self, answer: bytes) -> bool:
         version = _version_in(answer)
@@ -38,15 +36,38 @@ class RealTable(Table):
         self._follow()
 
     def _follow(self) -> None:
-        self.followers = [_Player(self, seat) for seat in SEATS]
+        path = f"/v1/games/{self.seen.id}/stream?after={self.seen.version}"
+        self.followers = [_Player(self, seat, get(path, self.tokens[seat])) for seat in SEATS]
+
+
+class HollowTable(Client):
+    """The same traffic, for the baseline that has no game."""
+
+    def __init__(self, port: int, game: str, script: Script) -> None:
+        self._stream = f"/v1/games/{game}/stream?seat="
+        super().__init__(port, script)
+
+    def connect(self) -> None:
+        super().connect()
+        self.followers = [_Player(self, seat, get(self._stream + seat, b"")) for seat in SEATS]
+        _await_views(self)
+
+    def followers_have(self, answer: bytes) -> bool:
+        version = _version_in(answer)
+        return all(player.version >= version for player in self.followers)
+
+
+def _await_views(table: Client) -> None:
+    for player in table.followers:
+        while player.version < 0:
+            player.receive()
 
 
 class _Player(Follower):
-    def __init__(self, table: Table, seat: Seat) -> None:
+    def __init__(self, table: Client, seat: Seat, asking: bytes) -> None:
         super().__init__(table, dial(table.port))
         self._own = b'"you":"%b"' % seat.encode()
-        path = f"/v1/games/{table.seen.id}/stream?after={table.seen.version}"
-        self.socket.sendall(get(path, table.tokens[seat]))
+        self.socket.sendall(asking)
 
     def parse(self) -> None:
         if self.buffer.startswith(b"HTTP/") and not self.buffer.startswith(b"HTTP/1.1 200"):

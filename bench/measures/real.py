@@ -3,7 +3,7 @@
 from statistics import median
 from typing import Any
 
-from bench.contenders import boardgameio, manille
+from bench.contenders import boardgameio, hollow_handler, manille
 from bench.load.drive import drive
 from bench.measures.throughput import against, capacity, race
 from bench.plan import Plan
@@ -19,10 +19,14 @@ def tables(plan: Plan, report: Report) -> None:
         manille(plan, "Manille, real tables", webhook=WEBHOOK),
         boardgameio(plan, on_postgres=False, real=True),
         boardgameio(plan, on_postgres=True, real=True),
+        hollow_handler(plan, real=True),
     ]
-    ours, in_memory, on_postgres = race(plan, report, servers)
+    ours, in_memory, on_postgres, hollow = race(plan, report, servers)
     against(report, ours, in_memory, 1.2)
     against(report, ours, on_postgres, 15)
+    against(report, ours, hollow)
+    against(report, hollow, in_memory)
+    against(report, hollow, on_postgres)
 
 
 def every_turn(plan: Plan, report: Report) -> None:

@@ -9,7 +9,14 @@ from typing import Any
 
 import psutil
 
-from bench.contenders import Contender, boardgameio, empty_handler, manille, plain_way
+from bench.contenders import (
+    Contender,
+    boardgameio,
+    empty_handler,
+    hollow_handler,
+    manille,
+    plain_way,
+)
 from bench.plan import Plan
 from bench.report import Report
 
@@ -55,17 +62,20 @@ def capacity(plan: Plan, contender: Contender[Any]) -> float:
 
 
 def peers(plan: Plan, report: Report) -> None:
-    """Beside the empty handler, the plain way, boardgame.io and SQLite."""
+    """Beside the empty and hollow handlers, the plain way, boardgame.io and SQLite."""
     servers: list[Any] = [
         manille(plan),
         empty_handler(plan),
+        hollow_handler(plan),
         plain_way(plan),
         boardgameio(plan, on_postgres=True),
         boardgameio(plan, on_postgres=False),
         manille(plan, "Manille on SQLite", sqlite=True),
     ]
-    ours, empty, plain, on_postgres, in_memory, sqlite = race(plan, report, servers)
+    ours, empty, hollow, plain, on_postgres, in_memory, sqlite = race(plan, report, servers)
     against(report, ours, empty, 0.4)
+    against(report, hollow, empty)
+    against(report, ours, hollow)
     against(report, ours, plain, 2)
     against(report, ours, on_postgres, 10)
     against(report, ours, in_memory, 1)
@@ -103,9 +113,12 @@ def race(plan: Plan, report: Report, servers: list[Any]) -> list[Rounds]:
     return results
 
 
-def against(report: Report, ours: Rounds, other: Rounds, target: float) -> None:
+def against(report: Report, ours: Rounds, other: Rounds, target: float | None = None) -> None:
     ratio = ours.rate / other.rate
     measure = f"{ours.name} ÷ {other.name}"
     each = [mine / theirs for mine, theirs in zip(ours.rates, other.rates, strict=True)]
     figure = f"{ratio:.2f} times (round by round, {min(each):.2f} to {max(each):.2f})"
-    report.add(measure, figure, f"at least {target:g} times", ratio >= target)
+    if target is None:
+        report.add(measure, figure)
+    else:
+        report.add(measure, figure, f"at least {target:g} times", ratio >= target)
