@@ -6,6 +6,7 @@ from manille.infra.db.appends import Append
 from manille.infra.db.database import Database, Unavailable
 
 MAX_BATCH = 512
+WORTH_A_LANE = 8  # appends
 SLOW_COMMIT_SECONDS = 0.002
 
 _Waiting = list[tuple[Append, asyncio.Future[bool]]]
@@ -15,38 +16,40 @@ class Batcher:
     """Commits in up to `database.lanes` tasks at a time, each called a lane.
 
     A batch is whatever came in while the one before it was under way. A commit costs more than
-    several moves do, so another lane opens only if the one in use turns out to be slow.
+    several moves do, so another lane opens only for enough of them, or if the one in use is slow.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: _Waiting = []
         self._lanes: set[asyncio.Task[None]] = set()
-        self._watching = False
+        self._lane_starting = self._watching = False
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the append is durable. False on a conflict, with nothing written."""
-        loop = asyncio.get_running_loop()
-        future = loop.create_future()
+        future = asyncio.get_running_loop().create_future()
         self._waiting.append((append, future))
-        if not self._lanes:
-            self._lanes.add(loop.create_task(self._run_lane()))
+        if not self._lanes or len(self._waiting) == WORTH_A_LANE:
+            self._open_lane()
         elif not self._watching:
             self._watch()
         return future
 
-    def _watch(self) -> None:
+    def _open_lane(self) -> None:
+        if not self._lane_starting and len(self._lanes) < self._database.lanes:
+            self._lane_starting = True
+            self._lanes.add(asyncio.create_task(self._run_lane()))
+
+    def _watch(self, watched: _Waiting | None = None) -> None:
+        """Looks again and again while appends wait, and there is a lane that could take them."""
+        if self._waiting is watched:  # no batch has been taken since the last look
+            self._open_lane()
         self._watching = bool(self._waiting) and len(self._lanes) < self._database.lanes
         if self._watching:
-            loop = asyncio.get_running_loop()
-            loop.call_later(SLOW_COMMIT_SECONDS, self._open_lane, self._waiting)
-
-    def _open_lane(self, watched: _Waiting) -> None:
-        if self._waiting is watched:  # no batch has been taken meanwhile
-            self._lanes.add(asyncio.create_task(self._run_lane()))
-        self._watch()
+            asyncio.get_running_loop().call_later(SLOW_COMMIT_SECONDS, self._watch, self._waiting)
 
     async def _run_lane(self) -> None:
+        self._lane_starting = False
         try:
             while self._waiting:
                 await self._commit(self._take())
