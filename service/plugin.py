@@ -22,6 +22,7 @@ from manille.service.controllers import CONTROLLERS, api_router, parameters_of, 
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.node import Node, running_node
 from manille.service.runtime.settings import Settings, read_settings
+from manille.service.web.hall import qr_code
 from manille.service.web.routes import web_routes
 
 __all__ = ["HostUser", "ManillePlugin", "Settings"]
@@ -71,12 +72,13 @@ class ManillePlugin(InitPlugin):
     def on_app_init(self, app_config: AppConfig) -> AppConfig:
         _refuse_shadowing(app_config.dependencies)
         # Litestar deep-copies a router, so what it holds reaches this object through closures.
+        requests = DefineMiddleware(RequestMiddleware, worker=lambda: self.node.worker)
         api = api_router(
             CONTROLLERS,
             prefix=self.prefix,
             dependencies={name: self._provide(name) for name in services_of(CONTROLLERS)},
             middleware=[
-                DefineMiddleware(RequestMiddleware, worker=lambda: self.node.worker),
+                requests,
                 DefineMiddleware(
                     AuthenticationMiddleware, authenticator=lambda: self.node.authenticator
                 ),
@@ -84,9 +86,16 @@ class ManillePlugin(InitPlugin):
             ],
             hosts_hook=app_config.before_request,
         )
+        codes = Router(
+            "",
+            route_handlers=[qr_code],
+            middleware=[requests],
+            dependencies={"long_work": self._provide("long_work")},
+        )
+        web = [*web_routes(), codes] if self.settings.web else []
         pages = Router(
             self.prefix,
-            route_handlers=[*documentation_routes(), *(web_routes() if self.settings.web else ())],
+            route_handlers=[*documentation_routes(), *web],
             middleware=[Compression],
             exception_handlers=EXCEPTION_HANDLERS,
             include_in_schema=False,

@@ -4,22 +4,25 @@ import os
 from ipaddress import ip_address
 
 import ifaddr
-import segno
 from litestar import Response, get, post
 from litestar.params import RawBody
-from litestar.types import ControllerRouterHandler
 
+from manille.service.api.context import context_of
+from manille.service.api.limits import account_of
+from manille.service.api.long_work import LongWork
+from manille.service.api.parameters import Service
 from manille.service.api.static import AnyRequest
+from manille.service.web.qr import rows_of_code
 
 # `manille serve` leaves its --host here for its workers. It is no setting.
 HOST_VARIABLE = "_MANILLE_SERVE_HOST"
 MAX_LINK_BYTES = 400
+QR_COST = 10  # in requests
 
 _EVERY_NETWORK = ("0.0.0.0", "::", "")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "::ffff:127.0.0.1")
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "hyper-v", "virtual")
-_MASK = 2  # any can be read, and trying all eight takes most of the time
 _NOT_KEPT = {"cache-control": "no-store"}
 
 
@@ -52,17 +55,13 @@ def hall(request: AnyRequest) -> Response[dict[str, object]]:
 
 
 # A POST, since the organiser's link holds a key, and addresses end up in logs.
-@post(
-    "/web/qr",
-    status_code=200,
-    include_in_schema=False,
-    sync_to_thread=True,
-    request_max_body_size=MAX_LINK_BYTES,
-)
-def qr_code(body: RawBody) -> Response[list[list[int]]]:
-    """The rows of the link's code, with 1 for a dark square."""
-    code = segno.make_qr(body, error="m", mask=_MASK)
-    return Response([list(row) for row in code.matrix], headers=_NOT_KEPT)
-
-
-HALL_ROUTES: list[ControllerRouterHandler] = [hall, qr_code]
+@post("/web/qr", status_code=200, include_in_schema=False, request_max_body_size=MAX_LINK_BYTES)
+async def qr_code(
+    request: AnyRequest, body: RawBody, long_work: Service[LongWork]
+) -> Response[list[list[int]]]:
+    """It asks for no credentials, so it counts against the address like a spectator's request."""
+    context = context_of(request.scope)
+    context.account = account_of(context.caller, context.address)
+    long_work.limits.spend_request(context.caller, context.address)
+    async with long_work.turn(QR_COST):
+        return Response(await long_work.run(rows_of_code, body), headers=_NOT_KEPT)

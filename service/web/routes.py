@@ -14,7 +14,7 @@ from manille.service.api.static import (
     static_files,
 )
 from manille.service.web.declared import declared_js
-from manille.service.web.hall import HALL_ROUTES
+from manille.service.web.hall import hall
 
 _FOLDER = Path(__file__).parent
 
@@ -61,4 +61,4 @@ def web_routes() -> list[ControllerRouterHandler]:
     async def declarations(request: AnyRequest) -> Response[bytes]:
         return cacheable(request, declared, "text/javascript", _HEADERS)
 
-    return [web_table, declarations, *HALL_ROUTES, static_files("/web", files, _HEADERS)]
+    return [web_table, declarations, hall, static_files("/web", files, _HEADERS)]

@@ -4,7 +4,7 @@ import ifaddr
 import pytest
 from litestar.testing import create_test_client
 
-from manille.service.web.hall import HALL_ROUTES, HOST_VARIABLE, MAX_LINK_BYTES
+from manille.service.web.hall import HOST_VARIABLE, MAX_LINK_BYTES, QR_COST, hall
 from tests.harness import refusal
 
 ADAPTERS = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.3.4", "wlan0": "10.0.0.7"}
@@ -31,7 +31,7 @@ def test_only_a_browser_on_the_laptop_learns_its_addresses(
     def from_peer(app):
         return lambda scope, *rest: app(scope | {"client": (peer, 1)}, *rest)
 
-    with create_test_client(HALL_ROUTES, middleware=[from_peer], logging_config=None) as client:
+    with create_test_client([hall], middleware=[from_peer], logging_config=None) as client:
         got = client.get("/web/hall.json", headers={"Host": "localhost:8000"} | headers)
     assert got.json() == answer
 
@@ -41,3 +41,14 @@ def test_a_code_is_made_of_any_bytes_within_the_limit(site):
         rows = site.api.post("/web/qr", content=link).json()
         assert rows[0][:8] == [1] * 7 + [0]
     assert refusal(site.api.post("/web/qr", content=b"x" * (MAX_LINK_BYTES + 1)))[0] == 413
+
+
+def test_codes_count_against_the_rate_of_their_address(start_local, clock):
+    clock.stop()
+    api = start_local(rate_limits=None, address_rate=2 * (1 + QR_COST)).api
+    answers = [api.post("/web/qr", content=b"link") for _ in range(3)]
+    assert [answer.status_code for answer in answers[:2]] == [200, 200]
+    assert refusal(answers[2]) == (429, "rate_limited")
+    assert "retry-after" in answers[2].headers
+    clock.advance(10)
+    assert api.post("/web/qr", content=b"link").status_code == 200
