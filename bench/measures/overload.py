@@ -1,6 +1,6 @@
 """Three times as many moves as the node can make, and the seconds after."""
 
-from statistics import median
+from statistics import mean, median
 
 from bench.contenders import manille, resident
 from bench.load.drive import drive
@@ -16,13 +16,17 @@ def overload(plan: Plan, report: Report) -> None:
     with manille(plan) as ours:
         # A table has one move under way at most, so it takes a crowd to outrun the server.
         crowd = ours.tables(plan.overload_tables)
-        full = capacity(plan, ours)
-        calm = drive(ours.clients, plan.seconds, rate=full / 2)
+        capacities = [capacity(plan, ours)]
+        calm = drive(ours.clients, plan.seconds, rate=capacities[0] / 2)
         sizes, runs = [resident(ours.server)], []
-        for _ in range(3):
-            runs.append(drive(crowd, plan.seconds, rate=3 * full, queue=False))
+        for _ in range(plan.rounds):
+            if runs:  # anew for each round, since a shared machine's speed drifts
+                capacities.append(ours.flat_out(plan.seconds / 2)[0].rate)
+            runs.append(drive(crowd, plan.seconds, rate=3 * capacities[-1], queue=False))
             sizes.append(resident(ours.server))
-        after = drive(ours.clients, 1, rate=full / 2)
+        after = drive(ours.clients, 1, rate=capacities[-1] / 2)
+    full = mean(capacities)
+    each = [run.rate / rate for run, rate in zip(runs, capacities, strict=True)]
     seconds = sum(run.seconds for run in runs)
     made = [latency for run in runs for latency in run.latencies]
     refused = [latency for run in runs for latency in run.refusals]
@@ -35,7 +39,8 @@ def overload(plan: Plan, report: Report) -> None:
     )
     report.add(
         "Overload: moves",
-        f"{len(made) / seconds:,.0f} a second ({len(made) / seconds / full:.0%} of capacity), "
+        f"{len(made) / seconds:,.0f} a second ({len(made) / seconds / full:.0%} of capacity; "
+        f"round by round, {min(each):.0%} to {max(each):.0%}), "
         f"p99 {ms(percentile(made, 99))}; each stored once",
         "at least 70% of capacity, and nothing lost",
         len(made) / seconds >= 0.7 * full,  # leaving `manille` raised if a move was lost
@@ -51,8 +56,8 @@ def overload(plan: Plan, report: Report) -> None:
     )
     report.add(
         "Overload: memory",
-        f"{mb(sizes[0])} before, then {', '.join(map(mb, sizes[1:]))} after each third",
-        "bounded: within 10% after the first third",
+        f"{mb(sizes[0])} before, then {', '.join(map(mb, sizes[1:]))} after each round",
+        "bounded: within 10% after the first round",
         sizes[-1] <= 1.1 * sizes[1],
     )
     before, recovered = median(calm.latencies), median(after.latencies)

@@ -1,11 +1,12 @@
 """Real tables: an app's games, with a webhook, a clock and four players who follow on streams."""
 
+from contextlib import ExitStack
 from statistics import median
 from typing import Any
 
-from bench.contenders import boardgameio, hollow_handler, manille
-from bench.load.drive import drive
-from bench.measures.throughput import against, capacity, race
+from bench.contenders import Contender, boardgameio, hollow_handler, manille
+from bench.load.drive import Run, drive
+from bench.measures.throughput import WARM_UP, against, race
 from bench.plan import Plan
 from bench.report import Report, ms, percentile
 
@@ -43,18 +44,34 @@ def every_turn(plan: Plan, report: Report) -> None:
 
 def fourth_listener(plan: Plan, report: Report) -> None:
     """From a move to the last of its four listeners, at half load, with all rounds pooled."""
-    with manille(plan, webhook=WEBHOOK) as ours:
-        rate = capacity(plan, ours) / 2
-        runs = [drive(ours.clients, plan.seconds, rate=rate) for _ in range(plan.rounds)]
-    pooled = [latency for run in runs for latency in run.latencies]
-    middle, p99 = median(pooled), percentile(pooled, 99)
-    each = [percentile(run.latencies, 99) / median(run.latencies) for run in runs]
-    measure = f"To the fourth listener at half load, {rate:,.0f} a second"
-    report.add(
-        measure,
-        f"p99 {ms(p99)}, median {ms(middle)}: {p99 / middle:.1f} times "
-        f"(round by round, {min(each):.1f} to {max(each):.1f})",
-        "p99 at most 5 times the median",
-        p99 <= 5 * middle and not any(run.refusals for run in runs),
-    )
-    report.latencies[measure] = pooled
+    with ExitStack() as running:
+        ours = running.enter_context(manille(plan, webhook=WEBHOOK))
+        # These two show how much of the tail is the machine's.
+        hollow = running.enter_context(hollow_handler(plan, real=True))
+        in_memory = running.enter_context(boardgameio(plan, on_postgres=False, real=True))
+        servers: list[Contender[Any]] = [ours, hollow, in_memory]
+        for server in servers:
+            server.flat_out(min(WARM_UP, plan.seconds))
+        rounds = [[_at_half_load(plan, server) for server in servers] for _ in range(plan.rounds)]
+    for server, runs in zip(servers, zip(*rounds, strict=True), strict=True):
+        pooled = [latency for run in runs for latency in run.latencies]
+        middle, p99 = median(pooled), percentile(pooled, 99)
+        each = [percentile(run.latencies, 99) / median(run.latencies) for run in runs]
+        rate = median(run.rate for run in runs)
+        measure = f"{server.name}: to the fourth listener at half load, {rate:,.0f} a second"
+        figure = (
+            f"p99 {ms(p99)}, median {ms(middle)}: {p99 / middle:.1f} times "
+            f"(round by round, {min(each):.1f} to {max(each):.1f})"
+        )
+        if server is ours:
+            met = p99 <= 5 * middle and not any(run.refusals for run in runs)
+            report.add(measure, figure, "p99 at most 5 times the median", met)
+        else:
+            report.add(measure, figure)
+        report.latencies[measure] = pooled
+
+
+def _at_half_load(plan: Plan, server: Contender[Any]) -> Run:
+    """Capacity is measured just before, since a shared machine's speed drifts."""
+    full, _ = server.flat_out(plan.seconds / 2)
+    return drive(server.clients, plan.seconds, rate=full.rate / 2)
