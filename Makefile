@@ -31,7 +31,7 @@ test: tools $(DEV) ## Lint, types, the import check and every test
 	@$(MAKE) --no-print-directory --jobs 3 SIDE_BY_SIDE=1 compiled lint script-clients lint-web lint-openapi
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 
-test-quick: $(DEV) ## The tests that start no server, in about a minute
+test-quick: $(DEV) ## The tests that start no server, in a few minutes
 	$(BIN)/pytest --numprocesses auto -m "not slow" $(ARGS)
 
 # Or each worker, and each process that a test starts, could do it again.
