@@ -12,13 +12,12 @@ MOST_HELD_BYTES = 16 * 1024  # more goes at once, so that a slow reader still pa
 class OneWrite:
     """Stands in for a connection's transport."""
 
-    __slots__ = ("_held", "_soon", "_transport", "abort", "get_write_buffer_size", "is_closing")
+    __slots__ = ("_held", "_soon", "_transport", "get_write_buffer_size", "is_closing")
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
         self._soon = asyncio.get_running_loop().call_soon
         self._held = b""
-        self.abort = transport.abort
         self.get_write_buffer_size = transport.get_write_buffer_size
         self.is_closing = transport.is_closing
 
@@ -32,6 +31,10 @@ class OneWrite:
     def close(self) -> None:
         self._flush()
         self._transport.close()
+
+    def abort(self) -> None:
+        self._flush()  # it may be the answer to a move that has been stored
+        self._transport.abort()
 
     def _flush(self) -> None:
         held, self._held = self._held, b""

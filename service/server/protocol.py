@@ -58,6 +58,9 @@ class Protocol(Framing):
         self._release()
         super().connection_lost(exc)
 
+    def eof_received(self) -> None:
+        self.transport.close()  # the loop would close it too, but not send what is held
+
     def data_received(self, data: bytes) -> None:
         # The rest of a body that has had its answer is thrown away.
         is_kept = self.head_bytes is not None or not self.cycle.response_complete

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from manille.service.server.one_write import MOST_HELD_BYTES, OneWrite
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-length: 4\r\n\r\n"
@@ -45,15 +47,16 @@ async def test_much_is_never_held_so_that_a_slow_reader_pauses_its_writer():
     assert written == [HEAD + body, b"end"]
 
 
-async def test_closing_sends_what_is_held_first():
+@pytest.mark.parametrize("end", [OneWrite.close, OneWrite.abort])
+async def test_ending_a_connection_sends_what_is_held_first(end):
     transport, written = writing(HEAD)
-    transport.close()
+    end(transport)
     await asyncio.sleep(0)
     assert written == [HEAD, CLOSED]
 
 
-async def test_nothing_is_written_to_a_connection_that_has_been_cut():
-    transport, written = writing(HEAD)
-    transport.abort()
+async def test_nothing_is_written_to_a_connection_that_has_been_lost():
+    _, written = writing(HEAD)
+    written.close()
     await asyncio.sleep(0)
     assert written == [CLOSED]

@@ -122,6 +122,14 @@ async def test_the_oldest_unread_answer_of_an_address_gives_way(serving):
                 assert whole
 
 
+async def test_a_client_that_closes_its_sending_side_gets_the_answer_that_was_ready(serving):
+    async with serving() as connect:
+        client = await connect(ONE)
+        client.writer.write(GET % b"/")
+        client.writer.write_eof()
+        assert (await client.reader.read()).endswith(b"\r\n\r\ndone")
+
+
 async def test_a_pipeline_has_a_bounded_depth(serving):
     async with serving(10**9, 10**9) as connect:
         client = await connect(ONE, GET % b"/" * 20)
