@@ -5,7 +5,7 @@ from ipaddress import ip_address
 
 import ifaddr
 from litestar import Response, get, post
-from litestar.params import RawBody
+from litestar.exceptions import ClientException, InternalServerException
 
 from manille.service.api.context import context_of
 from manille.service.api.limits import account_of
@@ -56,12 +56,15 @@ def hall(request: AnyRequest) -> Response[dict[str, object]]:
 
 # A POST, since the organiser's link holds a key, and addresses end up in logs.
 @post("/web/qr", status_code=200, include_in_schema=False, request_max_body_size=MAX_LINK_BYTES)
-async def qr_code(
-    request: AnyRequest, body: RawBody, long_work: Service[LongWork]
-) -> Response[list[list[int]]]:
+async def qr_code(request: AnyRequest, long_work: Service[LongWork]) -> Response[list[list[int]]]:
     """It asks for no credentials, so it counts against the address like a spectator's request."""
     context = context_of(request.scope)
     context.account = account_of(context.caller, context.address)
     long_work.limits.spend_request(context.caller, context.address)
+    context.stop_work()  # one who never sends the link must not hold a place
+    try:
+        link = await request.body()
+    except InternalServerException:
+        raise ClientException("The client has left") from None
     async with long_work.turn(QR_COST):
-        return Response(await long_work.run(rows_of_code, body), headers=_NOT_KEPT)
+        return Response(await long_work.run(rows_of_code, link), headers=_NOT_KEPT)

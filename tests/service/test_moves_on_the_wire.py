@@ -119,6 +119,19 @@ def test_a_move_whose_sender_left_is_played_only_if_it_came_whole(start_node):
     assert table.view()["phase"] == "choosing_trump"
 
 
+@pytest.mark.parametrize("path", ["/v1/players", "/web/qr"])
+def test_a_body_that_never_comes_keeps_no_move_out_and_is_no_fault(start_node, path):
+    node = start_node(max_requests=1)
+    table = node.api.table()
+    head = f"POST {path} HTTP/1.1\r\nHost: test\r\nX-Request-Id: stalled\r\n"
+    with Line(node) as stalled:
+        stalled.send(f"{head}Expect: 100-continue\r\nContent-Length: 10\r\n\r\n".encode())
+        assert b" 100 " in stalled.file.readline()  # so the server waits for the body
+        ok(table.act(*table.next_move()))
+    [line] = wait_until(lambda: [each for each in node.log.splitlines() if "stalled" in each])
+    assert json.loads(line)["status"] == 400
+
+
 def test_a_busy_node_refuses_moves_and_then_takes_them(own_postgres, own_redis, start_node):
     store = Store.on_postgres(own_postgres, own_redis)
     node = start_node(**store.settings, max_requests=1, database_timeout=60)
