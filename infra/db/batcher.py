@@ -23,16 +23,18 @@ class Batcher:
         self._database = database
         self._waiting: _Waiting = []
         self._lanes: set[asyncio.Task[None]] = set()
-        self._lane_starting = self._watching = False
+        self._lane_starting = False
+        self._timer: asyncio.TimerHandle | None = None  # opens a lane for those who wait now
 
     def append(self, append: Append) -> asyncio.Future[bool]:
         """True once the append is durable. False on a conflict, with nothing written."""
-        future = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        future = loop.create_future()
         self._waiting.append((append, future))
         if not self._lanes or len(self._waiting) == WORTH_A_LANE:
             self._open_lane()
-        elif not self._watching:
-            self._watch()
+        elif not (self._lane_starting or self._timer):
+            self._timer = loop.call_later(SLOW_COMMIT_SECONDS, self._open_lane)
         return future
 
     def _open_lane(self) -> None:
@@ -40,13 +42,10 @@ class Batcher:
             self._lane_starting = True
             self._lanes.add(asyncio.create_task(self._run_lane()))
 
-    def _watch(self, watched: _Waiting | None = None) -> None:
-        """Looks again and again while appends wait, and there is a lane that could take them."""
-        if self._waiting is watched:  # no batch has been taken since the last look
-            self._open_lane()
-        self._watching = bool(self._waiting) and len(self._lanes) < self._database.lanes
-        if self._watching:
-            asyncio.get_running_loop().call_later(SLOW_COMMIT_SECONDS, self._watch, self._waiting)
+    def _stop_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
 
     async def _run_lane(self) -> None:
         self._lane_starting = False
@@ -58,6 +57,7 @@ class Batcher:
 
     def _take(self) -> _Waiting:
         """At most one append for each game, and for each idempotency key."""
+        self._stop_timer()
         batch: _Waiting = []
         later: _Waiting = []
         games, keys = set(), set()
@@ -78,6 +78,7 @@ class Batcher:
         except Unavailable as error:
             # Fail the queue too, or each batch in it would wait for its own timeout.
             batch, self._waiting = batch + self._waiting, []
+            self._stop_timer()
             _fail(batch, error)
         except Exception as error:
             if len(batch) == 1:
