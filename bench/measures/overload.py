@@ -3,7 +3,7 @@
 from statistics import mean, median
 
 from bench.contenders import manille, resident
-from bench.load.drive import drive
+from bench.load.drive import Run, drive
 from bench.measures.throughput import capacity
 from bench.plan import Plan
 from bench.report import Report, mb, ms, percentile
@@ -18,7 +18,7 @@ def overload(plan: Plan, report: Report) -> None:
         crowd = ours.tables(plan.overload_tables)
         capacities = [capacity(plan, ours)]
         calm = drive(ours.clients, plan.seconds, rate=capacities[0] / 2)
-        sizes, runs = [resident(ours.server)], []
+        sizes, runs = [resident(ours.server)], list[Run]()
         for _ in range(plan.rounds):
             if runs:  # anew for each round, since a shared machine's speed drifts
                 capacities.append(ours.flat_out(plan.seconds / 2)[0].rate)

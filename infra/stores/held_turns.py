@@ -1,8 +1,8 @@
 """The notices of turns that a webhook with `only_absent` holds back.
 
-A game has one row for each such webhook, which every turn overwrites. So only a turn that outlasts
-the wait becomes a delivery. `look_at` is no later than the end of that wait. A move leaves it as it
-is, and so updates no index.
+A game has one row for each such webhook, which every turn overwrites. Only a turn that is still
+there after the wait becomes a delivery. `look_at` is no later than the end of that wait. A move
+leaves it as it is, and so updates no index.
 """
 
 from manille.infra.db.appends import ABSENT_AFTER_MS
@@ -10,11 +10,12 @@ from manille.infra.db.database import Database
 
 _DUE_AT = f"created_at + {ABSENT_AFTER_MS}"
 # A row that a move has in hand is left for the next time.
-_OF_THESE_GAMES = """(game_key, webhook_id) IN (
+_OF_THESE_GAMES = """game_key = ANY($1) AND (game_key, webhook_id) IN (
     SELECT game_key, webhook_id FROM held_turns h WHERE game_key = ANY($1) AND {}
     FOR UPDATE SKIP LOCKED)"""
-_DELIVERED = """EXISTS (SELECT 1 FROM deliveries d
-                        WHERE d.webhook_id = h.webhook_id AND d.notice_id = h.notice_id)"""
+# Not EXISTS, which the planner may turn into a walk through all deliveries.
+_DELIVERED = """(SELECT true FROM deliveries d
+                 WHERE d.webhook_id = h.webhook_id AND d.notice_id = h.notice_id) IS NOT NULL"""
 
 
 async def release_due(database: Database, now: int, limit: int) -> int:

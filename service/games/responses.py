@@ -5,7 +5,7 @@ from typing import Any
 from zlib import crc32
 
 import msgspec
-from litestar import Litestar, Request, Response
+from litestar import Litestar, MediaType, Request, Response
 from litestar.response.base import ASGIResponse
 
 from manille.service.api.context import context_of
@@ -30,12 +30,14 @@ class ViewResponse(Response[Any]):
             known = context_of(request.scope).headers.get(b"if-none-match", b"")
             if etag.encode() in known or known == b"*":
                 body, self.status_code = b"", 304
-        elif self.status_code and not (
-            self.headers or self.cookies or self.background or options["cookies"]
-        ):
-            return _Plain(self.status_code, options["headers"], etag, body)
+        elif self.status_code and self._is_plain() and not options.get("cookies"):
+            return _Plain(self.status_code, options.get("headers") or {}, etag, body)
         self.content, self.headers["etag"] = body, etag
         return super().to_asgi_response(app, request, **options)
+
+    def _is_plain(self) -> bool:
+        added = self.headers or self.cookies or self.background
+        return not added and self.media_type == MediaType.JSON
 
 
 class _Plain(ASGIResponse):
