@@ -132,7 +132,7 @@ def hollow_handler(plan: Plan, *, real: bool = False) -> Iterator[Contender[Clie
         if real:
             games = map(str, range(plan.tables))
             clients = [HollowTable(server.port, game, _same_card(game, [0])) for game in games]
-        yield Contender("Hollow handler", server, clients)
+        yield Contender(_named("Hollow handler", real), server, clients)
 
 
 @contextmanager
@@ -167,7 +167,7 @@ def boardgameio(
         ages = [len(script) * place // plan.tables for place in range(plan.tables)]
         kind = RealMatch if real else MatchClient
         clients = [kind(port, lobby, script, age, spares) for age in ages]
-        name = f"boardgame.io {'on Postgres' if on_postgres else 'in memory'}"
+        name = _named(f"boardgame.io {'on Postgres' if on_postgres else 'in memory'}", real)
         yield Contender(name, server, clients, stores)
         for client in clients:
             client.check_stored()
@@ -180,6 +180,10 @@ def resident(server: Process) -> int:
         with suppress(psutil.NoSuchProcess):
             total += process.memory_info().rss
     return total
+
+
+def _named(server: str, real: bool) -> str:
+    return f"{server}, real tables" if real else server
 
 
 def _cpu(server: Process) -> float:
