@@ -92,7 +92,7 @@ bench-bots: $(DEV) ## The strength of the computer players, held against docs/bo
 bench-fairplay: $(DEV) ## How often simulated pairs, honest and not, are suspected of cheating
 	$(BIN)/python -m bench.fairplay $(ARGS)
 
-sample-database: $(DEV) ## Make the tests' sample database again, for a new format only
+sample-database: $(DEV) ## Make the tests' sample database of a new schema
 	$(BIN)/python -m tests.fixtures.make_sample_database
 
 chaos: $(DEV) ## The long fault test (ARGS=--help)

@@ -1,7 +1,7 @@
 """The record's formats: which events, fields, options and values each of them has.
 
 A game has the lowest format that can say all that happened in it, so older readers keep every
-game that uses nothing new. Only released formats are listed here. Whatever else the events can
+game that uses nothing new. Only the earlier formats are listed here. Whatever else the events can
 hold is of the latest format, so a new event, field, option or value needs no entry.
 """
 

@@ -69,6 +69,7 @@ def answers(api, made):
     """What the first player and the app can read, by path."""
     paths = [f"/v1/players/me{tail}" for tail in ("", "/games", "/tables", "/statistics")]
     paths += ["/v1/lobby", *[f"/v1/games/{game}" for game in made["games"].values()]]
+    paths += made.get("paths", [])
     found = {path: ok(api.get(path, made["players"][0]["token"])) for path in paths}
     return found | {"/v1/players": ok(api.get("/v1/players", made["key"]))}
 

@@ -1,4 +1,4 @@
-"""The database that an earlier version left behind."""
+"""The databases that earlier versions left behind."""
 
 import json
 import sqlite3
@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.fixtures.make_sample_database import DUMP, EXPECTED
+from tests.fixtures.make_sample_database import SCHEMAS, dump_of
 from tests.harness import Store, ok
 from tests.harness.node import environment
 from tests.release.changes import running_games_first
@@ -22,20 +22,30 @@ from tests.service.archive.installation import (
 )
 from tests.service.deals import CONCEDE
 
-MADE = json.loads(EXPECTED.read_bytes())
 # However old the sample gets, its running games are not given up.
 PATIENT = {"abandon_game_after": 10**9, "abandon_table_after": 10**9, "signing_key": SIGNING_KEY}
 
 
+@pytest.fixture(params=SCHEMAS, ids="schema {}".format)
+def dump(request):
+    return dump_of(request.param)
+
+
 @pytest.fixture
-def sample(store):
+def made(dump):
+    return json.loads(dump.with_suffix(".json").read_bytes())
+
+
+@pytest.fixture
+def sample(store, dump, made):
     """The sample as it is, or moved to Postgres."""
     source = store if store.kind == "sqlite" else Store.on_sqlite()
     with closing(sqlite3.connect(file_of(source))) as database:
-        database.executescript(DUMP.read_text("utf-8"))
+        database.executescript(dump.read_text("utf-8"))
     if source is not store:
         result = manille(source, "move", store.database_url)
-        assert result.stdout.startswith("Moved 8 games, 5 players, 1 app"), result.output
+        moved = f"Moved {len(made['games'])} games, 5 players, 1 app"
+        assert result.stdout.startswith(moved), result.output
     return store
 
 
@@ -48,18 +58,23 @@ def only_as_in(old, new):
     return new
 
 
-def test_it_is_audited_served_and_played_on(sample, start_node):
+def sound(games, running):
+    return f"Sound: {games} games, {games - running} ended and {running} running."
+
+
+def test_it_is_audited_served_and_played_on(sample, made, start_node):
+    games = len(made["games"])
     audit = manille(sample, "audit", "--key", PUBLIC_KEY)
-    assert audit.stdout.startswith("Sound: 8 games, 5 ended and 3 running."), audit.output
+    assert audit.stdout.startswith(sound(games, running=3)), audit.output
     api = start_node(**sample.settings, **PATIENT).api
     tables = "/v1/players/me/tables"
-    expected = MADE["answers"] | {tables: running_games_first(MADE["answers"][tables])}
-    assert only_as_in(expected, answers(api, MADE)) == expected
-    table = table_of(api, MADE, "running")
+    expected = made["answers"] | {tables: running_games_first(made["answers"][tables])}
+    assert only_as_in(expected, answers(api, made)) == expected
+    table = table_of(api, made, "running")
     table.play(3)
     ok(table.act("north", CONCEDE))
     audit = manille(sample, "audit", "--key", PUBLIC_KEY)
-    assert audit.stdout.startswith("Sound: 8 games, 6 ended and 2 running."), audit.output
+    assert audit.stdout.startswith(sound(games, running=2)), audit.output
 
 
 # The `manille` command of a later version, whose rules have one more option.
@@ -87,13 +102,15 @@ main(sys.argv[1:])
 
 
 @pytest.mark.slow
-def test_hashes_hold_after_a_rule_option_has_been_added_to_the_code(sample):
+def test_hashes_hold_after_a_rule_option_has_been_added_to_the_code(sample, made):
+    games = len(made["games"])
+
     def later(store, *arguments, input=b""):
         command = [sys.executable, "-P", "-c", LATER_VERSION, *arguments]
         return subprocess.check_output(command, env=environment(store.settings), input=input)
 
     exported, fresh = manille(sample, "export").stdout_bytes, Store.on_sqlite()
-    assert later(sample, "audit", "--key", PUBLIC_KEY).startswith(b"Sound: 8 games")
+    assert later(sample, "audit", "--key", PUBLIC_KEY).startswith(b"Sound: %d games" % games)
     assert later(sample, "export") == exported
-    assert later(fresh, "import", "-", input=exported) == b"Imported 5 games.\n"
+    assert later(fresh, "import", "-", input=exported) == b"Imported %d games.\n" % (games - 3)
     assert manille(fresh, "export").stdout_bytes == exported
