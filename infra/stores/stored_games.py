@@ -23,6 +23,7 @@ GAME_TABLES = (
     "game_metadata",
     *PROJECTIONS.values(),
     "feed",
+    "held_turns",
     "app_games",
     "ended_games",
     "voided_games",
