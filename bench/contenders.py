@@ -128,10 +128,12 @@ def empty_handler(plan: Plan) -> Iterator[Contender[Client]]:
 @contextmanager
 def hollow_handler(plan: Plan, *, real: bool = False) -> Iterator[Contender[Client]]:
     with _baseline("hollow") as server:
-        clients = _any_card(server, plan, [0])
+        clients: list[Client]
         if real:
             games = map(str, range(plan.tables))
             clients = [HollowTable(server.port, game, _same_card(game, [0])) for game in games]
+        else:
+            clients = _any_card(server, plan, [0])
         yield Contender(_named("Hollow handler", real), server, clients)
 
 

@@ -19,7 +19,7 @@ def overload(plan: Plan, report: Report) -> None:
         capacities = [capacity(plan, ours)]
         calm = drive(ours.clients, plan.seconds, rate=capacities[0] / 2)
         sizes, runs = [resident(ours.server)], list[Run]()
-        for _ in range(plan.rounds):
+        for _ in range(max(plan.rounds, 3)):  # fewer could not show that memory is bounded
             if runs:  # anew for each round, since a shared machine's speed drifts
                 capacities.append(ours.flat_out(plan.seconds / 2)[0].rate)
             runs.append(drive(crowd, plan.seconds, rate=3 * capacities[-1], queue=False))
