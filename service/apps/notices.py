@@ -47,8 +47,7 @@ NoticeType = Literal[
     "tournament.round",
 ]
 OFFERS: tuple[NoticeType, ...] = ("game.invited", "game.matched", "game.rematch")
-_WITHIN_A_TURN = Looked | BotTookOver | Attendance | TimeUp
-_encode = msgspec.json.Encoder().encode
+_KEEPING_THE_TURN = Looked | BotTookOver | Attendance | TimeUp
 ExternalId = Annotated[
     str | None, Meta(description="The app's own id for `player`, if it has one.")
 ]
@@ -103,14 +102,17 @@ def rows_for_app(key: int, after: Stream, events: Sequence[Event]) -> Rows:
     return {
         FEED: [FeedRow(key, version, app) for version in versions],
         NOTICES: [
-            NoticeRow(key, app, _id_of(notice, after), notice.type, _json(notice), after.at)
+            NoticeRow(
+                game_key=key,
+                app_id=app,
+                id=_id_of(notice, after),
+                type=notice.type,
+                payload=msgspec.json.encode(notice).decode(),
+                at=after.at,
+            )
             for notice in notices_for(after, events)
         ],
     }
-
-
-def _json(notice: Notice) -> str:
-    return _encode(notice).decode()
 
 
 def _id_of(notice: Notice, after: Stream) -> str:
@@ -139,7 +141,7 @@ async def note_erasure(tx: Transaction, player: StoredPlayer, now: int) -> None:
 
 def keeps_turn(event: Event) -> bool:
     """Whether the same player still has to move after this event."""
-    return isinstance(event, _WITHIN_A_TURN)
+    return isinstance(event, _KEEPING_THE_TURN)
 
 
 def notices_for(after: Stream, events: Sequence[Event]) -> list[Notice]:

@@ -59,7 +59,7 @@ class Watch:
             return
         if entries[0].version > known + 1:
             self.recent.clear()
-        self.recent.extend([entry for entry in entries if entry.version > known])
+        self.recent.extend(entry for entry in entries if entry.version > known)
         self.stream, self.drawn = stream, None
         for listener in self.listeners:
             listener.wake()
@@ -68,8 +68,6 @@ class Watch:
         """None if the listener is too far behind, and must read the database."""
         if not self.recent or self.recent[0].version > version + 1:
             return None
-        if self.recent[-1].version == version + 1:  # as after most moves
-            return [self.recent[-1]]
         return [entry for entry in self.recent if entry.version > version]
 
 

@@ -83,8 +83,9 @@ def _statement(streams: Streams, effects: tuple[Effect, ...]) -> str:
     parts = [_MOVE_HEADS.format(heads=streams.heads, events=streams.events)]
     number = count(4)  # $1 to $3 are taken
     for effect in effects:
-        kinds = [ROW_TYPES[effect.row_type]] if effect.row_type in ROW_TYPES else None
-        arrays = ", ".join(f"${next(number)}::{k}[]" for k in kinds or effect.columns.values())
+        whole_row = ROW_TYPES.get(effect.row_type)
+        kinds = [whole_row] if whole_row else effect.columns.values()
+        arrays = ", ".join(f"${next(number)}::{kind}[]" for kind in kinds)
         for template in effect.statements:
             sql = template.format(
                 rows=f"unnest({arrays}) AS n({', '.join(effect.columns)})",
