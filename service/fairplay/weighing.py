@@ -5,7 +5,6 @@ deals of a duplicate tournament, which other tables may yet play, are prepared o
 """
 
 import asyncio
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,9 +23,7 @@ from manille.infra.stores import fairplay
 from manille.infra.stores.ended_games import EndedGame
 from manille.infra.stores.fairplay import PairGame, PairRow
 from manille.infra.stores.voided import voided_at
-from manille.service.games.ended import Projection, next_entries
-
-log = logging.getLogger("manille")
+from manille.service.games.ended import Projection, slices_of, warn_of_damage
 
 # The seconds that a reader waits, time after time, for the last games to be counted.
 PATIENCE = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
@@ -67,21 +64,17 @@ class Weighing(Projection):
 
 async def _weigh(sql: Sql, game: EndedGame) -> _Weighed | None:
     """None for a game that was voided in play, is damaged, or dealt no person a shuffled hand."""
-    weighed, openings, version = _Weighed(), Openings(), 0
+    weighed, openings = _Weighed(), Openings()
     try:
-        while entries := await next_entries(sql, game, version):
-            if entries[-1].version != version + len(entries):
-                break
-            version += len(entries)
+        async for entries in slices_of(sql, game):
             for entry in entries:
                 if opening := openings.take(event := entry.event()):
                     weighed.add(game.id, opening)
                 if isinstance(event, GameEnded):
                     return weighed if weighed.held and event.reason != "voided" else None
-            await asyncio.sleep(0)
     except (AssertionError, AttributeError, LookupError, ValueError, Refusal):
         pass  # it must not hold up the games after it
-    log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)
+    warn_of_damage(game)
     return None
 
 

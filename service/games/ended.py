@@ -10,7 +10,7 @@ again. `replayed` then gives it with the reason `voided`, and the projection tak
 import asyncio
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from itertools import takewhile
 
 from manille.domain.chain import Entry, Snapshot, catch_up, new_stream
@@ -48,29 +48,36 @@ class Projection(ABC):
 async def replayed(sql: Sql, game: EndedGame) -> Snapshot | None:
     """The game at its end. None if it is damaged, which must not hold up the games after it."""
     snapshot = new_stream(game.id)
-    while entries := await next_entries(sql, game, snapshot.version):
+    async for entries in slices_of(sql, game):
         try:
-            after = catch_up(snapshot, entries)
+            snapshot = catch_up(snapshot, entries)
         except (AssertionError, LookupError, ValueError):
             break
-        if after.version != entries[-1].version:  # an entry is missing
-            break
-        if after.game.ended:
-            return await as_ruled(sql, after)
-        snapshot = after
-        await asyncio.sleep(0)
-    log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)
+        if snapshot.game.ended:
+            return await as_ruled(sql, snapshot)
+    warn_of_damage(game)
     return None
 
 
-async def next_entries(sql: Sql, game: EndedGame, after: int) -> list[Entry]:
-    """A slice of a game. It is empty where a row cannot be read, as if that row were missing."""
-    try:
-        return await read_entries(sql, game.id, after, after + SLICE)
-    except DAMAGE as error:
-        if not is_not_text(error):
-            raise
-        return []
+async def slices_of(sql: Sql, game: EndedGame) -> AsyncIterator[list[Entry]]:
+    """A game's entries. They stop short where a row is missing or cannot be read."""
+    version = 0
+    while True:
+        try:
+            entries = await read_entries(sql, game.id, version, version + SLICE)
+        except DAMAGE as error:
+            if not is_not_text(error):
+                raise
+            return
+        version += len(entries)
+        if not entries or entries[-1].version != version:
+            return
+        yield entries
+        await asyncio.sleep(0)
+
+
+def warn_of_damage(game: EndedGame) -> None:
+    log.warning("The game with key %d is damaged, and left out: run `manille audit`", game.key)
 
 
 class Processor:
