@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from manille.infra.db.database import Database, Transaction
 from manille.infra.stores.blocks import between
+from manille.infra.stores.withheld import is_not_withheld
 
 
 class Part(NamedTuple):
@@ -139,7 +140,8 @@ KEPT = [
             Part(
                 "rated_games",
                 (_GAME, "ended_at", "result", "mu", "sigma"),
-                "rated_seats WHERE player_id = $1 ORDER BY ended_at, game_key",
+                f"""rated_seats WHERE player_id = $1 AND {is_not_withheld("rated_seats")}
+                    ORDER BY ended_at, game_key""",
             ),
         ),
         stays="It follows from the events, and other players' ratings follow from it.",

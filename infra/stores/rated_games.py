@@ -9,6 +9,7 @@ from typing import NamedTuple
 from manille.domain.ratings import RatedResult, SeatResult
 from manille.domain.seats import Seat
 from manille.infra.db.database import Database, Row, Sql, Transaction, first
+from manille.infra.stores.withheld import is_not_withheld
 
 _TABLES = ("rated_seats", "stale_ratings", "ratings", "rating_counts")
 
@@ -120,9 +121,10 @@ async def skill_before(sql: Sql, player: str, moment: Moment) -> Skill | None:
 
 
 async def game_after(sql: Sql, player: str, moment: Moment) -> Moment | None:
+    """The next that has been worked out. Any other is stale already, and may be withheld."""
     rows = await sql.fetch(
         """SELECT ended_at, game_key FROM rated_seats
-           WHERE player_id = $1 AND (ended_at, game_key) > ($2, $3)
+           WHERE player_id = $1 AND (ended_at, game_key) > ($2, $3) AND mu IS NOT NULL
            ORDER BY ended_at, game_key LIMIT 1""",
         player,
         *moment,
@@ -148,8 +150,12 @@ async def history_of(sql: Sql, player: str, before: Moment, limit: int) -> list[
 
 
 async def first_stale(sql: Sql) -> Moment | None:
-    query = "SELECT ended_at, game_key FROM stale_ratings ORDER BY ended_at, game_key LIMIT 1"
-    return first(Moment, await sql.fetch(query))
+    """A withheld game stays stale until its round has ended, and holds up no other."""
+    rows = await sql.fetch(
+        f"""SELECT ended_at, game_key FROM stale_ratings WHERE {is_not_withheld("stale_ratings")}
+            ORDER BY ended_at, game_key LIMIT 1"""
+    )
+    return first(Moment, rows)
 
 
 async def mark_stale(tx: Transaction, moment: Moment) -> None:

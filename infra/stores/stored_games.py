@@ -27,6 +27,7 @@ GAME_TABLES = (
     "app_games",
     "ended_games",
     "voided_games",
+    "withheld_games",
     "rated_seats",
     "stale_ratings",
     "weighed_games",

@@ -232,7 +232,7 @@ async def last_version(sql: Sql, key: int) -> int:
 
 
 async def delete_stray_projections(sql: Sql) -> None:
-    for table in ("tournament_listings", "tournament_members"):
+    for table in ("tournament_listings", "tournament_members", "withheld_games"):
         await sql.write(
             f"DELETE FROM {table} WHERE tournament_key NOT IN (SELECT key FROM tournaments)"
         )

@@ -19,9 +19,11 @@ from manille.infra.signing import is_valid
 from manille.infra.stores import tournaments
 from manille.infra.stores.events import key_of, read_entries
 from manille.infra.stores.tournaments import Head
+from manille.infra.stores.withheld import read_withheld, set_withheld
 from manille.service.archive.walk import Progress
 from manille.service.home.rounds import call_to_round
 from manille.service.tournaments.calls import calls_of
+from manille.service.tournaments.held_back import closed_games
 from manille.service.tournaments.projections import listing_of, members_of
 
 _AT_ONCE = 100
@@ -120,8 +122,11 @@ async def _check_games(sql: Sql, snapshot: TournamentSnapshot, *, imported: bool
 
 async def _in_step(sql: Sql, snapshot: TournamentSnapshot) -> bool:
     key = key_of(snapshot.id)
-    listed = await tournaments.read_listing(sql, key) == listing_of(snapshot)
-    return listed and await tournaments.read_members(sql, key) == members_of(snapshot.state)
+    return (
+        await tournaments.read_listing(sql, key) == listing_of(snapshot)
+        and await tournaments.read_members(sql, key) == members_of(snapshot.state)
+        and await read_withheld(sql, key) == closed_games(snapshot.state)
+    )
 
 
 async def write_projections(tx: Transaction, snapshot: TournamentSnapshot) -> None:
@@ -130,6 +135,7 @@ async def write_projections(tx: Transaction, snapshot: TournamentSnapshot) -> No
     await tournaments.write_listing(tx, listing_of(snapshot))
     old, new = await tournaments.read_members(tx, key), members_of(snapshot.state)
     await tournaments.change_members(tx, key, snapshot.created_at, new, old)
+    await set_withheld(tx, key, closed_games(snapshot.state))
     await call_to_round(tx, snapshot.id, None, calls_of(snapshot), snapshot.at)
 
 

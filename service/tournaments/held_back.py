@@ -1,8 +1,9 @@
-"""What an app is told of a duplicate round's games only once the round has ended."""
+"""What waits for the end of a duplicate round: its games' ratings, and what an app is told."""
 
 from manille.domain.seats import SEATS
 from manille.domain.tournaments.chain import TournamentSnapshot
 from manille.domain.tournaments.games import is_open
+from manille.domain.tournaments.tournament import Tournament
 from manille.infra.db.appends import LATE_FEED, Rows
 from manille.infra.db.database import Transaction
 from manille.infra.db.rows import LateFeedRow
@@ -10,6 +11,14 @@ from manille.infra.stores import listings
 from manille.infra.stores.events import key_of
 from manille.service.apps.notices import NoticeData, post_notices
 from manille.service.games.projections import GameSummary, read_summary
+
+
+def closed_games(state: Tournament) -> set[int]:
+    """The keys of the games of a duplicate round that is in play."""
+    round = state.in_play
+    if not round or is_open(state, round.number):
+        return set()
+    return {key_of(match.game) for match in round.matches if match.game}
 
 
 def opened_games(before: TournamentSnapshot, after: TournamentSnapshot) -> list[int]:

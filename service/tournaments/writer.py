@@ -23,6 +23,7 @@ from manille.infra.signing import Signer
 from manille.infra.stores import players, tournaments
 from manille.infra.stores.events import append_to, key_of
 from manille.infra.stores.tournaments import StoredName
+from manille.infra.stores.withheld import set_withheld
 from manille.service.api.caller import unauthenticated
 from manille.service.api.idempotency import IdempotencyKey, first_outcome
 from manille.service.games.writer import Written, tell
@@ -30,7 +31,12 @@ from manille.service.home.rounds import call_to_round
 from manille.service.runtime.clock import Clock
 from manille.service.runtime.metrics import CONFLICTS
 from manille.service.tournaments.calls import calls_of
-from manille.service.tournaments.held_back import late_feed, opened_games, post_endings
+from manille.service.tournaments.held_back import (
+    closed_games,
+    late_feed,
+    opened_games,
+    post_endings,
+)
 from manille.service.tournaments.online import OnlineGames
 from manille.service.tournaments.projections import next_duty, project
 from manille.service.tournaments.states import TournamentStates
@@ -149,6 +155,8 @@ class TournamentWriter:
                 raise unauthenticated()
         if names:
             await tournaments.write_names(tx, append.key, names)
+        if (closed := closed_games(after.state)) != closed_games(before.state):
+            await set_withheld(tx, append.key, closed)
         if opened:
             await post_endings(tx, after, opened)
         if after.state.ended:

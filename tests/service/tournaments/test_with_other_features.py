@@ -2,12 +2,13 @@
 
 import pytest
 
+from manille.infra.stores.events import key_of
 from tests.harness import ok, wait_until
 from tests.service.backends import App
 from tests.service.conftest import TO_LOOPBACK
 from tests.service.deals import CONCEDE
 from tests.service.moderation.conduct import ids
-from tests.service.ratings.league import rating, settled
+from tests.service.ratings.league import concede, match, rating, settled
 from tests.service.tournaments.test_online import Online
 
 NO_SCORE = {"north_south": 0, "east_west": 0}
@@ -15,7 +16,6 @@ NO_SCORE = {"north_south": 0, "east_west": 0}
 
 @pytest.fixture
 def app(store, start_local):
-
     return App.on(start_local(**store.settings, **TO_LOOPBACK, cut_seconds=600).api, store)
 
 
@@ -61,6 +61,43 @@ def test_a_duplicate_games_score_waits_for_the_end_of_its_round(app, receive, en
         assert [told.get(name) for name in ("version", "score", "winner", "reason")] == [
             view[name] for name in ("version", "score", "winner", "end_reason")
         ]
+
+
+@pytest.mark.parametrize("ending", ["played out", "ended early"])
+def test_a_duplicate_game_is_rated_when_its_round_has_ended(store, start_local, clock, ending):
+    node = start_local(**store.settings, cut_seconds=600)
+    app = App.on(node.api, store)
+    cup = Online(app, 8, rounds=1, duplicate=True)
+    cup.draw()
+    quick, slow = cup.sit(1, 1), cup.sit(1, 2)
+    players = list(quick.players.values())
+    ann = players[0]
+
+    def history(games):
+        return [each["game"] for each in rating(app.api, ann, games)["history"]]
+
+    def play(table):
+        clock.advance(1)
+        return concede(table)
+
+    voided, _, later = play(match(app.api, players)), play(quick), play(match(app.api, players))
+    assert history(2) == [later.id, voided.id]
+    ok(app.api.post(f"{voided.path}/void", app.key))
+    assert history(1) == [later.id]
+    downloaded = ok(app.api.get(f"/v1/players/{ann.id}/data", app.key))["kept"]["rated_games"]
+    assert [each["game"] for each in downloaded] == [later.id]
+    assert node.run("audit").returncode == 0
+
+    store.query("DELETE FROM withheld_games WHERE game_key = $1", key_of(slow.id))
+    assert "Unsound: 1 tournament." in node.run("audit").stdout
+    assert node.run("rebuild").returncode == 0
+    assert history(1) == [later.id]
+
+    play(slow) if ending == "played out" else ok(cup.send("POST", "/end"))
+    assert history(2) == [later.id, quick.id]
+    settled(store)
+    assert store.query("SELECT * FROM withheld_games") == []
+    assert node.run("audit").returncode == 0
 
 
 def test_an_organiser_can_follow_the_games_of_a_private_tournament(app):

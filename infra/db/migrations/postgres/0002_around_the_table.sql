@@ -405,6 +405,13 @@ CREATE TABLE tournament_members (
 );
 CREATE INDEX tournament_members_newest ON tournament_members (member, created_at, tournament_key);
 
+-- The games of a duplicate round, until it has ended at every table.
+CREATE TABLE withheld_games (
+    game_key       bigint PRIMARY KEY,
+    tournament_key bigint NOT NULL
+);
+CREATE INDEX withheld_games_tournament ON withheld_games (tournament_key);
+
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON tournament_events
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON tournament_signatures

@@ -337,6 +337,13 @@ CREATE TABLE tournament_members (
 );
 CREATE INDEX tournament_members_newest ON tournament_members (member, created_at, tournament_key);
 
+-- The games of a duplicate round, until it has ended at every table.
+CREATE TABLE withheld_games (
+    game_key       bigint PRIMARY KEY,
+    tournament_key bigint NOT NULL
+);
+CREATE INDEX withheld_games_tournament ON withheld_games (tournament_key);
+
 CREATE TRIGGER tournament_events_no_update BEFORE UPDATE ON tournament_events
 BEGIN SELECT RAISE(ABORT, 'tournament_events are append-only'); END;
 CREATE TRIGGER tournament_events_no_delete BEFORE DELETE ON tournament_events
