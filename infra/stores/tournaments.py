@@ -211,10 +211,11 @@ async def list_season(sql: Sql, owner: str, season: str, limit: int) -> list[Lis
 
 
 async def keys_without_head(sql: Sql) -> set[int]:
-    """Of tournaments that were removed, but left their events or their signature."""
+    """Of tournaments that were removed, but left their events, a signature or a withheld game."""
     rows = await sql.fetch(
         """SELECT game_key FROM tournament_events
            UNION SELECT tournament_key FROM tournament_signatures
+           UNION SELECT tournament_key FROM withheld_games
            EXCEPT SELECT key FROM tournaments"""
     )
     return {key for (key,) in rows}

@@ -41,7 +41,7 @@ class RatingsController(ApiController):
 
         It is for the player and their app: others find the rating in the profile. A game is rated
         if four people played it on a clock and their seats were drawn. It counts about a second
-        after its end.
+        after its end, or in duplicate play after the end of its round.
         """
         return await ratings.of(request.caller, player_id, PageQuery(cursor, limit))
 

@@ -88,8 +88,10 @@ def test_a_duplicate_game_is_rated_when_its_round_has_ended(store, start_local, 
     assert [each["game"] for each in downloaded] == [later.id]
     assert node.run("audit").returncode == 0
 
-    store.query("DELETE FROM withheld_games WHERE game_key = $1", key_of(slow.id))
-    assert "Unsound: 1 tournament." in node.run("audit").stdout
+    store.query("UPDATE withheld_games SET tournament_key = 7 WHERE game_key = $1", key_of(slow.id))
+    found = node.run("audit").stdout
+    assert f"tournament {cup.id}: its events do not give" in found
+    assert "the tournament with key 7" in found
     assert node.run("rebuild").returncode == 0
     assert history(1) == [later.id]
 
