@@ -76,10 +76,10 @@ class ApiRequest(Request[Any, Any, Any]):
         """
         context, scope = self.context, self.scope
         key = context.headers.get(b"idempotency-key")
-        if key is None or scope["method"] not in WRITES:
+        if key is None:
             return None
         operation = scope["route_handler"].fn.__name__.encode()
-        body = self._fingerprinted
+        body = self._fingerprinted if scope["method"] in WRITES else b""
         if not isinstance(body, bytes):  # a retry may space or order its JSON differently
             body = _encode(body)
         request = b"%b %b %b" % (operation, _encode(scope["path_params"]), body)

@@ -99,7 +99,7 @@ class EntrantsController(ApiController):
             request.caller, tournament_id, entrant_id, data, request.idempotency_key
         )
 
-    @delete("/entrants/{entrant_id:str}", guards=[is_known], errors="tournament_over")
+    @delete("/entrants/{entrant_id:str}", guards=[is_known], errors="tournament_over", keyed=True)
     async def withdraw_entrant(
         self,
         request: ApiRequest,
@@ -111,4 +111,5 @@ class EntrantsController(ApiController):
 
         Their results stay.
         """
-        await tournaments.entrants.withdraw(request.caller, tournament_id, entrant_id)
+        key = request.idempotency_key
+        await tournaments.entrants.withdraw(request.caller, tournament_id, entrant_id, key)

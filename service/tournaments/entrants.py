@@ -125,14 +125,14 @@ class Entrants:
         after = await self.writer.change(id, judge, authorise, key)
         return await self._detail(after, caller, entrant_id)
 
-    async def withdraw(self, caller: Caller, id: str, entrant_id: str) -> None:
+    async def withdraw(self, caller: Caller, id: str, entrant_id: str, key: Key) -> None:
         async def judge(snapshot: TournamentSnapshot) -> Proposal:
             entrant = _find(snapshot.state, caller, entrant_id)
             own = entrant.player is not None and entrant.player == caller.player
             return Proposal([Withdrew(entrant.id, by_organiser=not own)])
 
         authorise = partial(_check_self_or_organiser, caller=caller, id=entrant_id)
-        await self.writer.change(id, judge, authorise)
+        await self.writer.change(id, judge, authorise, key)
 
 
 def _amend(draft: Draft, caller: Caller, entrant: Entrant, request: EntrantChange) -> None:

@@ -161,7 +161,7 @@ class Organising:
 
         return await self.view(await self.writer.change(id, judge, authorise, key), caller)
 
-    async def remove_organiser(self, caller: Caller, id: str, player: str) -> None:
+    async def remove_organiser(self, caller: Caller, id: str, player: str, key: Key) -> None:
         async def judge(snapshot: TournamentSnapshot) -> Proposal:
             if player == snapshot.state.created.organiser:
                 raise Refusal(
@@ -170,4 +170,4 @@ class Organising:
                 )
             return Proposal([OrganiserRemoved(player)])
 
-        await self.writer.change(id, judge, partial(check_organiser, caller=caller))
+        await self.writer.change(id, judge, partial(check_organiser, caller=caller), key)

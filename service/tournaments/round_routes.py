@@ -46,7 +46,7 @@ class RoundsController(ApiController):
         """Read a round's tables and scores."""
         return await tournaments.rounds.get(request.caller, tournament_id, round)
 
-    @delete("/{round:str}", guards=[is_known], errors=_TOO_LATE)
+    @delete("/{round:str}", guards=[is_known], errors=_TOO_LATE, keyed=True)
     async def take_back_round(
         self,
         request: ApiRequest,
@@ -58,7 +58,8 @@ class RoundsController(ApiController):
 
         For an organiser.
         """
-        await tournaments.rounds.take_back(request.caller, tournament_id, round)
+        key = request.idempotency_key
+        await tournaments.rounds.take_back(request.caller, tournament_id, round, key)
 
     @post("/{round:str}/swaps", guards=[is_known], status_code=200, errors=_TOO_LATE)
     async def swap_seats(

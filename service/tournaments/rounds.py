@@ -62,8 +62,8 @@ class Rounds:
     async def get(self, caller: Caller, id: str, round: int) -> RoundView:
         return await self._view(await self.writer.states.visible(id, caller), round)
 
-    async def take_back(self, caller: Caller, id: str, round: int) -> None:
-        await self._change(caller, id, proposing(DrawTakenBack(round)), None)
+    async def take_back(self, caller: Caller, id: str, round: int, key: Key) -> None:
+        await self._change(caller, id, proposing(DrawTakenBack(round)), key)
 
     async def swap(self, caller: Caller, id: str, round: int, swap: Swap, key: Key) -> RoundView:
         async def judge(snapshot: TournamentSnapshot) -> Proposal:

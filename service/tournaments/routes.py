@@ -174,7 +174,7 @@ class TournamentsController(ApiController):
         key = request.idempotency_key
         return await tournaments.organising.add_organiser(request.caller, tournament_id, data, key)
 
-    @delete(_ONE + "/organisers/{player_id:str}", guards=[is_known])
+    @delete(_ONE + "/organisers/{player_id:str}", guards=[is_known], keyed=True)
     async def remove_organiser(
         self,
         request: ApiRequest,
@@ -183,4 +183,5 @@ class TournamentsController(ApiController):
         tournaments: Service[Tournaments],
     ) -> None:
         """Remove an organiser who was added, which also changes the organiser's key."""
-        await tournaments.organising.remove_organiser(request.caller, tournament_id, player_id)
+        key = request.idempotency_key
+        await tournaments.organising.remove_organiser(request.caller, tournament_id, player_id, key)

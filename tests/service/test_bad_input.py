@@ -60,7 +60,7 @@ def test_odd_ids_and_queries_are_refused_on_every_route(scene):
 
 
 def test_odd_bodies_are_refused_on_every_route(scene):
-    for operation in [o for o in ROUTED if o.takes_idempotency_key]:
+    for operation in [o for o in ROUTED if o.method not in ("GET", "DELETE")]:
         for body in ODD_BODIES:
             assert refusal(scene(operation, content=body))[0] in (400, 413), operation.id
         for name in fields_of(operation.body):

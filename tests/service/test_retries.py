@@ -17,9 +17,10 @@ from tests.service.backends import Receiver
 from tests.service.deals import CONCEDE, LOOK, PASS, trump
 from tests.service.relay import Relay
 from tests.service.tournaments import retried as tournaments
+from tests.service.tournaments.evenings import Evening
 from tests.service.watching import at_once
 
-KEYED = [op for op in OPERATIONS if op.method not in ("GET", "DELETE")]
+KEYED = [op for op in OPERATIONS if op.takes_idempotency_key]
 NOTATION = (Path(__file__).parents[1] / "fixtures/sample-game.txt").read_bytes()
 _app_keys = {}
 _receiving = {}
@@ -183,6 +184,24 @@ def test_a_repeat_changes_nothing_even_when_the_same_move_is_legal_again(api):
     ok(api.delete(f"{table.path}/seats/east", table.creator))
     assert ok(seat_bot(key="k")) == first
     assert table.view()["seats"]["east"] is None
+
+
+def test_a_late_repeat_does_not_take_back_a_newer_draw(api):
+    evening = Evening(api, guests=8)
+    take_back = partial(api.delete, f"{evening.path}/rounds/1", evening.organiser)
+    evening.draw()
+    ok(take_back(key="k"), 204)
+    newer = evening.draw()
+    ok(take_back(key="k"), 204)
+    assert evening.get("/rounds/1") == newer
+    ok(take_back(key="another"), 204)
+    assert evening.get()["status"] == "open"
+
+
+def test_every_write_takes_a_key_and_so_does_a_delete_in_a_tournament():
+    writes = {op.id for op in OPERATIONS if op.method not in ("GET", "DELETE")}
+    deletes = {"withdraw_entrant", "remove_organiser", "take_back_round"}
+    assert {op.id for op in KEYED} == writes | deletes
 
 
 def test_a_key_used_for_another_body_path_or_method_is_refused(api):

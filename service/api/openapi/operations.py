@@ -48,10 +48,7 @@ class Operation:
     bodies: dict[str, Any]  # by media type
     conditional: bool  # whether it answers If-None-Match with 304
     download: bool
-
-    @property
-    def takes_idempotency_key(self) -> bool:
-        return self.method in WRITES
+    takes_idempotency_key: bool
 
 
 def operations_of(controllers: Iterable[type[Controller]]) -> list[Operation]:
@@ -102,6 +99,7 @@ def _operation(route: HTTPRoute, handler: HTTPRouteHandler) -> Operation:
         answer=answer,
         decode=signature.decode,
         bodies=options.get("bodies") or ({sent_as: signature.body} if signature.body else {}),
+        takes_idempotency_key=options.get("keyed", method in WRITES),
         conditional=options.get("conditional", method == "GET" and answer is View),
         download=options.get("download", function.__name__ in _DOWNLOADS),
     )

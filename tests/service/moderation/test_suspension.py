@@ -65,7 +65,7 @@ def test_a_suspended_players_public_table_leaves_the_lobby(store, start_local):
 
 
 def test_what_a_suspended_player_may_still_send():
-    writes = [each for each in OPERATIONS if each.takes_idempotency_key and each.who != "app"]
+    writes = [op for op in OPERATIONS if op.method not in ("GET", "DELETE") and op.who != "app"]
     assert {each.id for each in writes if "suspended" not in each.errors} == {
         "create_player",
         "rename_player",

@@ -90,7 +90,7 @@ async function retrying(method, path, { body, signal, ...options }, lost) {
   const headers = new Headers(options.headers);
   const file = body instanceof Blob ? body : null;
   if (body) headers.set("Content-Type", file?.type ?? "application/json");
-  if (method !== "GET" && method !== "DELETE") headers.set("Idempotency-Key", randomUuid());
+  if (method !== "GET") headers.set("Idempotency-Key", randomUuid());
   const init = { method, headers, body: file ?? (body ? JSON.stringify(body) : null) };
   const giveUp = method === "GET" && signal ? Infinity : Date.now() + RETRY_FOR_MS;
   for (let attempt = 0; ; attempt++) {
