@@ -25,7 +25,7 @@ from manille.service.languages import ENGLISH, Language, asked_in
 
 MAX_BODY_BYTES = 256 * 1024
 CSV = "text/csv"
-WRITES = ("POST", "PUT", "PATCH")  # the methods that have a body and an idempotency key
+WRITES = ("POST", "PUT", "PATCH")  # these have a body, and always take an idempotency key
 
 _MAX_QUERY_FIELDS = 20
 _DATE_ALONE = re.compile(r"\d{4}-\d\d-\d\d")
